@@ -1,0 +1,1 @@
+//! Internal to Callweave: file discovery, the pipeline, the store and the graph

@@ -1,0 +1,59 @@
+//! Source to facts, and each language's lookup rules.
+//!
+//! Internal to Callweave, with no stable interface. A family of languages is one folder and one line of
+//! [`support`]. No family knows another, and none knows the store.
+
+mod go;
+mod javascript;
+mod nesting;
+mod python;
+mod role;
+mod rust;
+
+use callweave_facts::{Family, FileFacts, Language, file_name};
+use callweave_resolve::Rules;
+
+pub use nesting::{MOST_NESTING, TooDeep};
+pub use role::role_of;
+
+/// What a family's folder provides.
+struct Support {
+    /// File name endings, without the dot.
+    extensions: &'static [(&'static str, Language)],
+    /// Never fails: a file with syntax errors gives what can be recovered, and a fault.
+    extract: fn(path: &str, language: Language, text: &str) -> FileFacts,
+    rules: fn() -> Box<dyn Rules>,
+    /// Whether the family's conventions make this path a test, wherever its folder is.
+    is_test_path: fn(path: &str) -> bool,
+}
+
+fn support(family: Family) -> &'static Support {
+    match family {
+        Family::Python => &python::SUPPORT,
+        Family::JavaScript => &javascript::SUPPORT,
+        Family::Go => &go::SUPPORT,
+        Family::Rust => &rust::SUPPORT,
+    }
+}
+
+pub fn language_of(path: &str) -> Option<Language> {
+    let (_, extension) = file_name(path).rsplit_once('.')?;
+    let known = Language::ALL
+        .iter()
+        .flat_map(|language| support(language.family()).extensions);
+    known
+        .into_iter()
+        .find(|(ending, _)| *ending == extension)
+        .map(|&(_, language)| language)
+}
+
+/// A file's facts. Call it on a thread with [`callweave_resolve::STACK_BYTES`] of stack.
+pub fn extract(path: &str, language: Language, text: &str) -> Result<FileFacts, TooDeep> {
+    nesting::check(text)?;
+    Ok((support(language.family()).extract)(path, language, text))
+}
+
+/// The [`Rulebook`](callweave_resolve::Rulebook) of every supported family.
+pub fn rules(family: Family) -> Box<dyn Rules> {
+    (support(family).rules)()
+}

@@ -1,0 +1,72 @@
+//! What a file is for. A role orders and weighs files in answers; it never leaves one out.
+
+use callweave_facts::{FileRole, file_name, folder_of};
+
+use crate::{language_of, support};
+
+const TEST_FOLDERS: &[&str] = &[
+    "tests",
+    "__tests__",
+    "__mocks__",
+    "__fixtures__",
+    "testdata",
+    "e2e",
+    "spec",
+    "specs",
+];
+const EXAMPLE_FOLDERS: &[&str] = &[
+    "example",
+    "examples",
+    "_examples",
+    "samples",
+    "demo",
+    "demos",
+    "benches",
+    "benchmarks",
+];
+const VENDORED_FOLDERS: &[&str] = &[
+    "vendor",
+    "vendored",
+    "_vendor",
+    "third_party",
+    "third-party",
+];
+const DOCUMENT_FOLDERS: &[&str] = &["docs", "doc"];
+const DOCUMENT_ENDINGS: &[&str] = &["md", "mdx", "markdown", "rst", "txt", "adoc"];
+
+/// Generators put their notice at the top, after a licence at most.
+const NOTICE_BYTES: usize = 1_024;
+
+pub fn role_of(path: &str, text: &str) -> FileRole {
+    let under = |names: &[&str]| {
+        folder_of(path)
+            .split('/')
+            .any(|folder| names.contains(&folder))
+    };
+    let language = language_of(path);
+    let ending = file_name(path)
+        .rsplit_once('.')
+        .map_or("", |(_, ending)| ending);
+    if under(VENDORED_FOLDERS) {
+        FileRole::Vendored
+    } else if under(TEST_FOLDERS)
+        || path.starts_with("test/")
+        || language.is_some_and(|it| (support(it.family()).is_test_path)(path))
+    {
+        FileRole::Test
+    } else if DOCUMENT_ENDINGS.contains(&ending) || (language.is_none() && under(DOCUMENT_FOLDERS))
+    {
+        FileRole::Document
+    } else if under(EXAMPLE_FOLDERS) || path.starts_with("docs/") {
+        FileRole::Example
+    } else if is_generated(text) {
+        FileRole::Generated
+    } else {
+        FileRole::Production
+    }
+}
+
+fn is_generated(text: &str) -> bool {
+    let top = &text[..text.floor_char_boundary(NOTICE_BYTES)];
+    top.contains("@generated") || (top.contains("DO NOT EDIT") && top.contains("enerated"))
+}

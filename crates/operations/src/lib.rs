@@ -1,0 +1,1 @@
+//! Internal to Callweave: the catalogue of questions and their answers

@@ -1,0 +1,14 @@
+//! Facts to edges with evidence.
+//!
+//! Internal to Callweave, with no stable interface. This crate knows no syntax tree, no store and no
+//! language: what differs between languages comes through [`Rules`].
+
+mod edge;
+mod project;
+mod resolver;
+mod rules;
+
+pub use edge::{Edge, EdgeKind, Evidence, Outside, Resolution, Site, SymbolId, Target};
+pub use project::{Project, Tree};
+pub use resolver::{Resolver, STACK_BYTES};
+pub use rules::{Dialect, Linearisation, Module, Narrowing, Rulebook, Rules};

@@ -1,0 +1,137 @@
+//! What differs between languages, once their syntax has been lowered to terms.
+
+use callweave_facts::{Family, FileFacts, FileId, Key};
+
+use crate::Project;
+
+/// Makes a family's rules. A resolver makes each once and keeps it for one state of the repository, so
+/// rules may cache what they parse.
+pub type Rulebook = fn(Family) -> Box<dyn Rules>;
+
+/// Where an import leads.
+#[derive(Clone, Debug)]
+pub enum Module {
+    /// A file's exports.
+    File(FileId),
+    /// A module nested in a file: the names are followed from its exports.
+    Inner(FileId, Vec<String>),
+    /// The definitions of every file whose `namespace` is `key`.
+    Namespace { key: Key, folder: String },
+    /// A folder that has submodules and nothing else.
+    Folder(String),
+    /// A library model. What it lacks is external.
+    Library(&'static FileFacts),
+    /// Outside the repository; `path` is the module's place in the package, joined by dots.
+    External { package: String, path: String },
+    /// What the rules do not prove: edges through it are inferred.
+    Likely(Box<Module>),
+    /// It should be in the repository, and is not.
+    Missing,
+}
+
+/// The order in which a type's bases are searched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linearisation {
+    DepthFirst,
+    /// The shallowest member wins.
+    BreadthFirst,
+    /// Depth first, but a shared base comes after all that derive from it.
+    C3,
+}
+
+/// When an assigned value's type replaces a variable's declared type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Narrowing {
+    Never,
+    /// Only to pick among the members of a declared union.
+    Unions,
+    /// For a local, whenever the value's type is known.
+    Locals,
+}
+
+/// A family's semantics, as data. Names are those of its library prelude.
+#[derive(Clone, Copy, Debug)]
+pub struct Dialect {
+    pub linearisation: Linearisation,
+    pub narrowing: Narrowing,
+    /// Whether a call with more or fewer arguments than there are parameters is an error.
+    pub checks_arity: bool,
+    /// Whether objects may have members that their type does not declare.
+    pub dynamic: bool,
+    /// The type of [`Term::Text`](callweave_facts::Term::Text).
+    pub text: &'static str,
+    /// The type of [`Term::Integer`](callweave_facts::Term::Integer).
+    pub integer: &'static str,
+    /// The type, with the union of the parts as its argument, whose members a tuple has.
+    pub tuple: Option<&'static str>,
+    /// The type whose members every function has.
+    pub function: Option<&'static str>,
+    /// The type whose members every value has, searched last. `Self` in it is the receiver.
+    pub root: Option<&'static str>,
+    /// The methods that are called, each on the last one's result, to get an element.
+    pub iteration: &'static [&'static str],
+    /// The method that `of[key]` calls.
+    pub index: &'static str,
+    /// The member that calling a class runs. Its parameters bind the class's type arguments.
+    pub constructor: Option<&'static str>,
+    /// The member that calling an instance or a record runs.
+    pub call: Option<&'static str>,
+    /// The method whose result is searched when a type lacks a member.
+    pub deref: Option<&'static str>,
+    /// The method that reading a field calls on the field's value, if it has one.
+    pub descriptor: Option<&'static str>,
+}
+
+/// A family's lookup rules. Each answer must depend only on the arguments and on what it asks of the
+/// [`Project`].
+pub trait Rules {
+    fn dialect(&self) -> &'static Dialect;
+
+    /// The library model whose names every file sees. Models are stubs in the family's own language, with
+    /// the package's name as their path, and pass through the same extractor as any source.
+    fn prelude(&self) -> &'static FileFacts;
+
+    /// Where a specifier written in a library model leads.
+    fn library_module(&self, specifier: &str) -> Module;
+
+    /// The models whose members a receiver of unknown type may well have, besides the prelude.
+    fn common_libraries(&self) -> Vec<&'static FileFacts> {
+        Vec::new()
+    }
+
+    /// Where a specifier written in `from` leads.
+    fn module(&self, project: &Project<'_>, from: FileId, specifier: &str) -> Module;
+
+    /// A module that a member of another names without being bound in it. `parent` is a
+    /// [`Module::File`] or a [`Module::Folder`].
+    fn submodule(&self, _project: &Project<'_>, _parent: &Module, _name: &str) -> Option<Module> {
+        None
+    }
+
+    /// A module that a name means although nothing binds it. Asked after globs, and before the prelude.
+    fn unbound(&self, _project: &Project<'_>, _from: FileId, _name: &str) -> Option<Module> {
+        None
+    }
+
+    /// Whether a glob written in `from` brings in the unlisted names of `module`.
+    fn sees_unlisted(&self, _project: &Project<'_>, _from: FileId, _module: FileId) -> bool {
+        false
+    }
+
+    /// Whether two files of a namespace can be part of one build. It picks among twins.
+    fn builds_with(&self, _project: &Project<'_>, _from: FileId, _other: FileId) -> bool {
+        true
+    }
+
+    /// Whether an extension in the file at `extension` can apply to a type defined at `target`. Asked
+    /// before the file's facts are loaded.
+    fn may_extend(&self, _extension: &str, _target: &str) -> bool {
+        true
+    }
+
+    /// Whether code in `from` can ever hold a value whose type is defined at the path `other`. It bounds
+    /// the candidates for an unknown receiver, and the interfaces that a type is checked against.
+    fn may_reach(&self, _project: &Project<'_>, _from: FileId, _other: &str) -> bool {
+        true
+    }
+}

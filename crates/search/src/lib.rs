@@ -1,0 +1,1 @@
+//! Internal to Callweave: finding code by words and names

@@ -1,0 +1,1 @@
+//! Internal to Callweave: the MCP server
