@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::io;
 
+use serde::{Deserialize, Serialize};
+
 /// A tree of files: the working tree, a git tree, or one of those with changes laid over it.
 ///
 /// Paths are relative to the root and use `/`.
@@ -20,6 +22,30 @@ pub struct SourceFile {
     pub size: u64,
     /// Equal stamps promise equal bytes. `None` when the source cannot promise that.
     pub stamp: Option<u64>,
+    /// Why the source leaves it out. The path of a whole folder that is left out ends in `/`.
+    pub skipped: Option<SkipReason>,
+}
+
+/// Why a file or a folder is not indexed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SkipReason {
+    Unreadable,
+    /// An extractor failed on it, which is a bug.
+    Crashed,
+    TooLarge,
+    TooDeep,
+    /// A worktree or a clone inside the root.
+    NestedRepository,
+    /// An untracked folder of installed packages or of a tool's cache.
+    Dependencies,
+    /// Named by `.callweaveignore`.
+    Ignored,
+    Secret,
+    Minified,
+    /// A symbolic link, a pipe or a device.
+    NotRegular,
+    Binary,
 }
 
 /// A file's text: UTF-8, or what its byte order mark names. Bytes that do not decode become U+FFFD.

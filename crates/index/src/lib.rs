@@ -1,3 +1,39 @@
-//! Internal to Callweave: file discovery, the pipeline, the store and the graph
+//! Reads a [`Source`](callweave_facts::Source), notices what changed, and hands out a [`Graph`].
+//!
+//! Internal to Callweave, with no stable interface. This crate does not know what the questions are.
+//!
+//! An index is a set of numbered rows of bytes. The pipeline lays the rows that a change makes over
+//! those of an older graph. [`Index`] then saves them; [`Graph::overlay`] keeps them in memory.
 
+mod admission;
+mod error;
+mod files;
+mod graph;
+mod index;
+mod link;
+mod pipeline;
+mod postings;
+mod root;
+mod rows;
+mod source;
+mod store;
+mod symbol;
 pub mod words;
+mod workers;
+
+pub use admission::Limits;
+pub use error::Error;
+pub use files::{File, Files};
+pub use graph::{Graph, Text};
+pub use index::Index;
+pub use link::Link;
+pub use pipeline::{Changes, Progress, Silent, Stage};
+pub use root::Root;
+pub use source::{GitTree, IGNORE_FILE, Memory, Patched, WorkTree};
+pub use symbol::Symbol;
+pub use workers::on_workers;
+
+/// Whether a file at this path would have facts.
+pub fn is_source_path(path: &str) -> bool {
+    callweave_languages::language_of(path).is_some()
+}

@@ -190,18 +190,9 @@ struct Known {
 impl Counter {
     /// Each word of `text` and how often it occurs, sorted by word.
     pub fn count(&mut self, text: &str) -> Vec<(Word, u32)> {
-        if self.known.len() > MAX_CACHED {
-            self.places.clear();
-            self.known.clear();
-            self.pool.clear();
-            self.stems.clear();
-        }
+        self.make_room();
         for (_, identifier) in identifiers(text) {
-            let hash = xxh3_64(identifier.as_bytes());
-            let place = match self.places.get(&hash) {
-                Some(&place) => place,
-                None => self.learn(hash, identifier),
-            };
+            let place = self.place_of(identifier);
             let known = &mut self.known[place as usize];
             if known.count == 0 {
                 self.seen.push(place);
@@ -223,6 +214,28 @@ impl Counter {
         });
         counts.shrink_to_fit();
         counts
+    }
+
+    /// The words of one identifier, in the order of [`spellings`].
+    pub fn words_of(&mut self, identifier: &str) -> &[Word] {
+        self.make_room();
+        let place = self.place_of(identifier);
+        let words = &self.known[place as usize].words;
+        &self.pool[words.start as usize..words.end as usize]
+    }
+
+    fn make_room(&mut self) {
+        if self.known.len() > MAX_CACHED {
+            *self = Self::default();
+        }
+    }
+
+    fn place_of(&mut self, identifier: &str) -> u32 {
+        let hash = xxh3_64(identifier.as_bytes());
+        match self.places.get(&hash) {
+            Some(&place) => place,
+            None => self.learn(hash, identifier),
+        }
     }
 
     fn learn(&mut self, hash: u64, identifier: &str) -> u32 {

@@ -1,0 +1,229 @@
+//! One state of a repository, loaded as it is asked for.
+
+use std::sync::{Arc, OnceLock};
+
+use callweave_facts::{FileFacts, FileId, Key, Lines, Source, decode, folder_of};
+use callweave_resolve::{Resolution, SymbolId, Tree};
+
+use crate::pipeline::{self, Silent};
+use crate::postings::{self, List, Topic};
+use crate::rows::{Row, Rows};
+use crate::words::Word;
+use crate::{Changes, Error, Files, Limits};
+
+/// An immutable snapshot of files, facts and edges.
+///
+/// Every list of files is ordered by path. Reading never fails: what a damaged store cannot give reads
+/// as empty, so ask [`Graph::check`] before trusting an answer.
+pub struct Graph {
+    pub(crate) rows: Arc<Rows>,
+    pub(crate) files: Files,
+    pub(crate) changes: Changes,
+    source: Arc<dyn Source>,
+    /// By file id.
+    loaded: Vec<Loaded>,
+    lists: [postings::Reader; List::ALL.len()],
+}
+
+#[derive(Default)]
+struct Loaded {
+    facts: OnceLock<Option<Box<FileFacts>>>,
+    edges: OnceLock<Box<Resolution>>,
+    text: OnceLock<Option<Box<Text>>>,
+}
+
+/// A file's text, as the source has it now.
+pub struct Text {
+    text: Arc<str>,
+    lines: Lines,
+}
+
+impl Text {
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Without its ending; empty past the last line.
+    pub fn line(&self, line: u32) -> &str {
+        self.lines.text(&self.text, line)
+    }
+
+    pub fn line_of(&self, offset: u32) -> u32 {
+        self.lines.line_of(offset)
+    }
+}
+
+impl Graph {
+    pub(crate) fn new(rows: Arc<Rows>, files: Files, source: Arc<dyn Source>) -> Self {
+        Self {
+            loaded: files.slots().iter().map(|_| Loaded::default()).collect(),
+            rows,
+            files,
+            changes: Changes::default(),
+            source,
+            lists: Default::default(),
+        }
+    }
+
+    pub(crate) fn empty(source: Arc<dyn Source>) -> Self {
+        Self::new(Arc::new(Rows::over(None)), Files::default(), source)
+    }
+
+    /// Indexes a source in memory.
+    pub fn build(source: Arc<dyn Source>, limits: Limits) -> Result<Self, Error> {
+        Self::empty(source.clone()).overlay(source, limits)
+    }
+
+    /// The graph of another source, laid over this one in memory at the cost of what differs. Files that
+    /// both have keep their ids.
+    pub fn overlay(&self, source: Arc<dyn Source>, limits: Limits) -> Result<Self, Error> {
+        let listing = source.list().map_err(Error::Listing)?;
+        pipeline::advance(self, source, &listing, limits, &Silent)
+    }
+
+    /// Whether everything read so far could be read.
+    pub fn check(&self) -> Result<(), Error> {
+        self.rows.check()
+    }
+
+    /// What it took to bring this graph up to date.
+    pub fn changes(&self) -> Changes {
+        self.changes
+    }
+
+    pub fn source(&self) -> &Arc<dyn Source> {
+        &self.source
+    }
+
+    pub fn files(&self) -> &Files {
+        &self.files
+    }
+
+    /// `None` for a file that is not source.
+    pub fn facts(&self, file: FileId) -> Option<&FileFacts> {
+        self.files.get(file)?.language?;
+        let facts = &self.loaded[file.index()].facts;
+        facts
+            .get_or_init(|| self.rows.require(Row::Facts(file)))
+            .as_deref()
+    }
+
+    pub(crate) fn preload(&mut self, file: FileId, facts: Box<FileFacts>) {
+        self.loaded[file.index()].facts = OnceLock::from(Some(facts));
+    }
+
+    /// The edges that start in a file.
+    pub fn edges(&self, file: FileId) -> &Resolution {
+        self.loaded[file.index()].edges.get_or_init(|| {
+            let language = self.files[file].language;
+            let edges = language.and_then(|_| self.rows.require(Row::Edges(file)));
+            edges.unwrap_or_default()
+        })
+    }
+
+    /// `None` if the file can no longer be read.
+    pub fn text(&self, file: FileId) -> Option<&Text> {
+        let read = || {
+            let text: Arc<str> = self.read(file)?.into();
+            let lines = Lines::new(&text);
+            Some(Box::new(Text { text, lines }))
+        };
+        self.loaded[file.index()].text.get_or_init(read).as_deref()
+    }
+
+    /// The same text, not kept in memory.
+    pub fn read(&self, file: FileId) -> Option<String> {
+        let bytes = self.source.read(&self.files[file].path).ok()?;
+        Some(decode(&bytes).into_owned())
+    }
+
+    /// The distinct names that a file defines, without the cost of its facts.
+    pub fn names(&self, file: FileId) -> Vec<String> {
+        let names = self.files[file]
+            .language
+            .and_then(|_| self.rows.require(Row::Names(file)));
+        names.unwrap_or_default()
+    }
+
+    /// The files that may define a name, whatever its case and underscores.
+    pub fn files_defining(&self, name: &str) -> Vec<FileId> {
+        self.holders(List::Names, Topic::Name(name))
+    }
+
+    /// The files that hold a word, in their text or their path, and how often.
+    pub fn files_with(&self, word: Word) -> Vec<(FileId, u32)> {
+        self.counts(List::Words, word.0)
+    }
+
+    /// The files that may have edges to a symbol, and about how many.
+    pub fn files_using(&self, symbol: SymbolId) -> Vec<(FileId, u32)> {
+        self.counts(List::Targets, Topic::Symbol(symbol).key())
+    }
+
+    /// The files that may import a file or a name from it, and about how often.
+    pub fn files_importing(&self, file: FileId) -> Vec<(FileId, u32)> {
+        self.counts(List::Targets, Topic::File(file).key())
+    }
+
+    /// The files that may import a folder as a package.
+    pub fn files_importing_folder(&self, folder: &str) -> Vec<FileId> {
+        self.holders(List::Targets, Topic::Folder(folder))
+    }
+
+    /// The files that may have unresolved calls of a name, and about how many.
+    pub fn files_with_unresolved(&self, name: &str) -> Vec<(FileId, u32)> {
+        self.counts(List::Targets, Topic::Unresolved(name).key())
+    }
+
+    pub(crate) fn holders(&self, list: List, topic: Topic<'_>) -> Vec<FileId> {
+        let counts = self.counts(list, topic.key());
+        counts.into_iter().map(|(file, _)| file).collect()
+    }
+
+    fn counts(&self, list: List, key: u32) -> Vec<(FileId, u32)> {
+        let postings = self.lists[list as usize].get(&self.rows, list, key).iter();
+        let mut counts: Vec<(FileId, u32)> = postings
+            .map(|posting| (posting.file(), posting.count))
+            .filter(|&(file, _)| self.files.get(file).is_some())
+            .collect();
+        counts.sort_by(|a, b| self.files.order(a.0, b.0));
+        counts
+    }
+}
+
+impl Tree for Graph {
+    fn file(&self, path: &str) -> Option<FileId> {
+        self.files.find(path)
+    }
+
+    fn path(&self, file: FileId) -> &str {
+        &self.files[file].path
+    }
+
+    fn is_folder(&self, path: &str) -> bool {
+        path.is_empty() || !self.files.below(path).is_empty()
+    }
+
+    fn files_in(&self, folder: &str) -> Vec<FileId> {
+        let below = self.files.below(folder).iter().copied();
+        below
+            .filter(|&file| folder_of(&self.files[file].path) == folder)
+            .collect()
+    }
+
+    fn files_named(&self, name: &str) -> Vec<FileId> {
+        self.files.named(name).to_vec()
+    }
+
+    fn text(&self, file: FileId) -> Option<Arc<str>> {
+        Graph::text(self, file).map(|it| it.text.clone())
+    }
+
+    fn facts(&self, file: FileId) -> Option<&FileFacts> {
+        Graph::facts(self, file)
+    }
+
+    fn publishers(&self, key: Key) -> Vec<FileId> {
+        self.holders(List::Published, Topic::Key(key))
+    }
+}

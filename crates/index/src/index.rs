@@ -1,0 +1,170 @@
+//! Keeping a stored index up to date with a work tree.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use callweave_facts::{Source, SourceFile};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::pipeline::{advance, is_current};
+use crate::rows::{Row, Rows, Shelf};
+use crate::store::{Folder, Store, WriteLock};
+use crate::{Error, Files, Graph, Limits, Progress, Root, Stage, WorkTree};
+
+const DEFAULT_FOLDER: &str = ".callweave";
+
+/// Where a root's index is stored.
+pub struct Index {
+    root: Root,
+    folder: Folder,
+    limits: Limits,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    /// See [`Index::identity`].
+    identity: String,
+    /// Counts the commits.
+    generation: u64,
+}
+
+/// What the store held when it was opened.
+struct Stored {
+    store: Arc<Store>,
+    /// `None` if it is empty or not ours; the graph is then empty.
+    generation: Option<u64>,
+    graph: Graph,
+}
+
+impl Index {
+    /// Each root gets a folder of its own within `shared_folder`, if that is given.
+    pub fn new(root: Root, shared_folder: Option<&Path>, limits: Limits) -> Self {
+        let folder = match shared_folder {
+            None => root.path().join(DEFAULT_FOLDER),
+            Some(shared) => {
+                let name = root.path().file_name().unwrap_or_default().display();
+                let hash = xxh3_64(root.path().as_os_str().as_encoded_bytes());
+                root.path().join(shared).join(format!("{name}-{hash:016x}"))
+            }
+        };
+        Self {
+            root,
+            folder: Folder(folder),
+            limits,
+        }
+    }
+
+    pub fn folder(&self) -> &PathBuf {
+        &self.folder.0
+    }
+
+    /// Its size on disk.
+    pub fn bytes(&self) -> u64 {
+        self.folder.bytes()
+    }
+
+    /// The graph of the work tree as it is now.
+    pub fn refresh(&self, progress: &dyn Progress) -> Result<Graph, Error> {
+        let graph = self.update(progress);
+        progress.end();
+        graph
+    }
+
+    /// Throws the stored index away, so that the next refresh starts from nothing.
+    pub fn discard(&self, progress: &dyn Progress) -> Result<(), Error> {
+        self.prepare()?;
+        self.folder.discard(&self.folder.lock(progress)?)
+    }
+
+    fn prepare(&self) -> Result<(), Error> {
+        if self.folder.0.is_symlink() {
+            return Err(Error::Store {
+                folder: self.folder.0.clone(),
+                cause: "it is a symbolic link".to_owned(),
+            });
+        }
+        self.folder.prepare()
+    }
+
+    fn update(&self, progress: &dyn Progress) -> Result<Graph, Error> {
+        self.prepare()?;
+        let source: Arc<dyn Source> =
+            Arc::new(WorkTree::new(self.root.clone()).without(&self.folder.0));
+        let mut listing = source.list().map_err(Error::Listing)?;
+        // Whatever stops a reader is judged again under the lock, where no one is half-way through
+        // creating the database.
+        let mut seen = self
+            .load(&source, None)
+            .ok()
+            .filter(|it| it.generation.is_some());
+        if let Some(stored) = seen.take_if(|it| is_current(&it.graph.files, &listing, self.limits))
+        {
+            return Ok(stored.graph);
+        }
+        let generation = seen.and_then(|it| it.generation);
+
+        let lock = self.folder.lock(progress)?;
+        let attempt = self.load(&source, Some(&lock)).and_then(|stored| {
+            if stored.generation != generation {
+                listing = source.list().map_err(Error::Listing)?;
+            }
+            self.write(stored, &listing, &lock, progress)
+        });
+        let Err(Error::Damaged(_)) = attempt else {
+            return attempt;
+        };
+        self.folder.discard(&lock)?;
+        self.write(self.load(&source, Some(&lock))?, &listing, &lock, progress)
+    }
+
+    fn load(&self, source: &Arc<dyn Source>, lock: Option<&WriteLock>) -> Result<Stored, Error> {
+        let store = Arc::new(Store::open(&self.folder, lock)?);
+        let header = store.get(Row::Header)?;
+        let generation = header
+            .and_then(|bytes| Row::Header.decode::<Header>(&bytes).ok())
+            .filter(|header| header.identity == self.identity())
+            .map(|header| header.generation);
+        let rows = Arc::new(Rows::over(generation.map(|_| store.clone() as _)));
+        let files = Files::load(&rows);
+        rows.check()?;
+        Ok(Stored {
+            store,
+            generation,
+            graph: Graph::new(rows, files, source.clone()),
+        })
+    }
+
+    fn write(
+        &self,
+        stored: Stored,
+        listing: &[SourceFile],
+        lock: &WriteLock,
+        progress: &dyn Progress,
+    ) -> Result<Graph, Error> {
+        let source = stored.graph.source().clone();
+        let graph = advance(&stored.graph, source, listing, self.limits, progress)?;
+        let mut delta = graph.rows.delta();
+        if !delta.is_empty() || stored.generation.is_none() {
+            progress.begin(Stage::Saving, 0);
+            let header = Header {
+                identity: self.identity(),
+                generation: stored.generation.map_or(0, |it| it + 1),
+            };
+            delta.insert(Row::Header, Some(Row::Header.encode(&header)));
+            stored
+                .store
+                .commit(lock, delta, stored.generation.is_none())?;
+        }
+        Ok(graph)
+    }
+
+    /// The build, the root, and when the index's folder was made: an index that another version wrote,
+    /// or that came with a copy or a clone, is not trusted.
+    fn identity(&self) -> String {
+        let made = fs::metadata(&self.folder.0).and_then(|it| it.created());
+        let (build, root) = (env!("CALLWEAVE_BUILD"), self.root.path().display());
+        format!("{build} {root} {:?}", made.ok())
+    }
+}

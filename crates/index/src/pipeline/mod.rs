@@ -1,0 +1,169 @@
+//! From an older graph and a source to a newer graph.
+//!
+//! A first index is the same run, from an empty graph.
+//!
+//! 1. [`survey`] holds the listing against the table of files, and picks those whose stamps differ.
+//! 2. [`reading`] hashes them, and extracts the facts and words of those whose bytes differ. Each gives
+//!    the keys that it changed: its outward facts, its content, and the layout if it came or went.
+//! 3. [`linking`] resolves them, and every file whose last resolution looked up a changed key.
+//!
+//! The result equals a graph built from nothing because facts depend on a file's path and bytes alone,
+//! and edges on the file's facts and its recorded lookups alone. Edges never depend on other edges, so
+//! one round is enough.
+
+mod linking;
+mod reading;
+mod survey;
+
+use std::sync::Arc;
+
+use callweave_facts::{FileId, Key, Source, SourceFile, folder_of};
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use crate::postings::{List, Topic};
+use crate::rows::{Rows, Shelf};
+use crate::{Error, Files, Graph, Limits, on_workers};
+
+pub(crate) use survey::is_current;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// Another process is writing the index.
+    Waiting,
+    Reading,
+    Resolving,
+    Saving,
+}
+
+impl Stage {
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::Waiting => "waiting for another process that is indexing",
+            Self::Reading => "reading",
+            Self::Resolving => "resolving",
+            Self::Saving => "saving",
+        }
+    }
+}
+
+/// Hears how far an update has come.
+pub trait Progress: Sync {
+    /// `files` is 0 for a stage that is not counted in files.
+    fn begin(&self, stage: Stage, files: usize);
+    /// One more file is through the stage.
+    fn step(&self);
+    fn end(&self);
+}
+
+pub struct Silent;
+
+impl Progress for Silent {
+    fn begin(&self, _: Stage, _: usize) {}
+    fn step(&self) {}
+    fn end(&self) {}
+}
+
+/// How many indexed files an update touched.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Changes {
+    pub added: usize,
+    pub modified: usize,
+    pub removed: usize,
+    pub resolved: usize,
+}
+
+pub(crate) fn advance(
+    old: &Graph,
+    source: Arc<dyn Source>,
+    listing: &[SourceFile],
+    limits: Limits,
+    progress: &dyn Progress,
+) -> Result<Graph, Error> {
+    let graph = on_workers(|| {
+        let is_first = old.files.slots().is_empty();
+        let base = (!is_first).then(|| old.rows.clone() as Arc<dyn Shelf>);
+        let rows = Arc::new(Rows::over(base));
+        let suspects = survey::suspects(&old.files, listing, limits);
+        let outcomes = reading::read(old, &rows, &*source, &suspects, progress);
+
+        let mut slots = old.files.slots().to_vec();
+        for outcome in &outcomes {
+            let place = outcome.id.index();
+            slots.resize(slots.len().max(place + 1), None);
+            slots[place].clone_from(&outcome.file);
+        }
+        let mut graph = Graph::new(rows, Files::new(slots), source);
+        let mut keys = FxHashSet::default();
+        let mut touched = Vec::new();
+        let mut stale = Vec::new();
+        for outcome in outcomes {
+            if old.files.get(outcome.id) != graph.files.get(outcome.id) {
+                touched.push(outcome.id);
+            }
+            if outcome.differs {
+                stale.push(outcome.id);
+                keys.extend(outcome.keys);
+                note_layout(&old.files, &mut graph, outcome.id, &mut keys);
+            }
+            if let Some(facts) = outcome.facts {
+                graph.preload(outcome.id, facts);
+            }
+        }
+        if !is_first && !stale.is_empty() {
+            stale.extend(dependents(old, keys));
+        }
+        let mut graph = linking::link(graph, &mut stale, progress);
+        graph.changes.resolved = stale.len();
+        graph
+            .files
+            .save(&graph.rows, touched.into_iter().chain(stale));
+        graph
+    });
+    old.check()?;
+    graph.check()?;
+    Ok(graph)
+}
+
+/// Counts a changed file, and adds the keys of its content and, if it came or went, of its place.
+fn note_layout(before: &Files, graph: &mut Graph, id: FileId, keys: &mut FxHashSet<Key>) {
+    let after = &graph.files;
+    let [old, new] = [before, after].map(|files| files.get(id).filter(|it| it.is_indexed()));
+    let path = match (old, new) {
+        (None, None) => return,
+        (Some(_), Some(file)) => {
+            graph.changes.modified += 1;
+            keys.insert(Key::content(&file.path));
+            return;
+        }
+        (None, Some(file)) => {
+            graph.changes.added += 1;
+            &file.path
+        }
+        (Some(file), None) => {
+            graph.changes.removed += 1;
+            &file.path
+        }
+    };
+    if before.slots().is_empty() {
+        return;
+    }
+    keys.extend(Key::of_layout(path));
+    let folders = std::iter::successors(Some(folder_of(path)), |it| Some(folder_of(it)));
+    let came_or_went = |it: &&str| before.below(it).is_empty() != after.below(it).is_empty();
+    keys.extend(
+        folders
+            .take_while(|it| !it.is_empty())
+            .take_while(came_or_went)
+            .map(Key::path),
+    );
+}
+
+/// The files whose edges may no longer hold. What a failed resolution looked up is not known.
+fn dependents(old: &Graph, keys: FxHashSet<Key>) -> FxHashSet<FileId> {
+    let failed = old.files.iter().filter(|(_, file)| file.resolver_failed);
+    keys.into_iter()
+        .flat_map(|key| old.holders(List::Lookups, Topic::Key(key)))
+        .chain(failed.map(|(id, _)| id))
+        .collect()
+}

@@ -1,0 +1,46 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+
+/// The folder that an index covers, as a canonical path.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Root(PathBuf);
+
+impl Root {
+    /// The git work tree around a folder that the user named, else that folder.
+    pub fn named(folder: &Path) -> Result<Self, Error> {
+        let unusable = |cause| Error::NoFolder {
+            path: folder.to_owned(),
+            cause,
+        };
+        let folder = folder.canonicalize().map_err(unusable)?;
+        if !folder.is_dir() {
+            return Err(unusable(io::ErrorKind::NotADirectory.into()));
+        }
+        // A home folder that is under git for its dotfiles does not swallow the projects in it.
+        let work_tree = folder
+            .ancestors()
+            .find(|it| it.join(".git").exists())
+            .filter(|it| !holds_everything(it));
+        Ok(Self(work_tree.unwrap_or(&folder).to_owned()))
+    }
+
+    /// The same for the current folder, unless that would index a whole home or disk.
+    pub fn implied() -> Result<Self, Error> {
+        let root = Self::named(Path::new("."))?;
+        if holds_everything(&root.0) {
+            return Err(Error::NotAProject(root.0));
+        }
+        Ok(root)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+fn holds_everything(folder: &Path) -> bool {
+    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    folder.parent().is_none() || home.is_some_and(|home| home == folder)
+}

@@ -1,0 +1,201 @@
+//! Rows in SQLite, shared by any number of processes.
+//!
+//! A reader holds a read transaction for as long as its graph lives, so it sees one whole state and
+//! never waits. Writers queue on a lock file rather than on SQLite's busy timeout: waiting has no limit
+//! to outlast, and the system frees the lock of a process that is killed.
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
+
+use crate::rows::{Delta, Row, Shelf};
+use crate::{Error, Progress, Stage};
+
+const DATABASE: &str = "index.db";
+const LOG: &str = "index.db-wal";
+const LOG_INDEX: &str = "index.db-shm";
+const LOCK: &str = "index.lock";
+const GITIGNORE: &str = ".gitignore";
+
+/// Only another process's recovery of the log makes a connection wait, and that is brief.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+/// The first process to open the database reads the whole log, while emptying it costs a sync.
+const MOST_LOG_BYTES: u64 = 1 << 20;
+
+/// The folder that holds an index.
+pub(crate) struct Folder(pub PathBuf);
+
+/// The right to write, until it is dropped.
+pub(crate) struct WriteLock {
+    _file: File,
+}
+
+impl Folder {
+    fn failure(&self, cause: impl ToString) -> Error {
+        Error::Store {
+            folder: self.0.clone(),
+            cause: cause.to_string(),
+        }
+    }
+
+    /// Makes the folder, and removes links that a clone could have planted to redirect our writes.
+    pub fn prepare(&self) -> Result<(), Error> {
+        let prepare = || {
+            fs::create_dir_all(&self.0)?;
+            for name in [DATABASE, LOG, LOG_INDEX, LOCK, GITIGNORE] {
+                if self.0.join(name).is_symlink() {
+                    fs::remove_file(self.0.join(name))?;
+                }
+            }
+            if !self.0.join(GITIGNORE).exists() {
+                fs::write(self.0.join(GITIGNORE), "*\n")?;
+            }
+            io::Result::Ok(())
+        };
+        prepare().map_err(|cause| self.failure(cause))
+    }
+
+    pub fn lock(&self, progress: &dyn Progress) -> Result<WriteLock, Error> {
+        let lock = || {
+            let mut options = File::options();
+            let file = options.create(true).write(true).open(self.0.join(LOCK))?;
+            match file.try_lock() {
+                Ok(()) => {}
+                Err(TryLockError::WouldBlock) => {
+                    progress.begin(Stage::Waiting, 0);
+                    file.lock()?;
+                }
+                Err(TryLockError::Error(cause)) => return Err(cause),
+            }
+            Ok(WriteLock { _file: file })
+        };
+        lock().map_err(|cause| self.failure(cause))
+    }
+
+    /// Processes that have the old database open keep their view of it.
+    pub fn discard(&self, _: &WriteLock) -> Result<(), Error> {
+        for name in [DATABASE, LOG, LOG_INDEX] {
+            match fs::remove_file(self.0.join(name)) {
+                Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+                    return Err(self.failure(cause));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub fn bytes(&self) -> u64 {
+        size(&self.0.join(DATABASE)) + size(&self.0.join(LOG))
+    }
+}
+
+fn size(file: &Path) -> u64 {
+    fs::metadata(file).map_or(0, |it| it.len())
+}
+
+/// A connection that is always within a transaction.
+pub(crate) struct Store {
+    folder: Folder,
+    connection: Mutex<Connection>,
+}
+
+impl Store {
+    /// The present state. Only a writer may create the database.
+    pub fn open(folder: &Folder, lock: Option<&WriteLock>) -> Result<Self, Error> {
+        let open = || {
+            let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+            flags.set(OpenFlags::SQLITE_OPEN_CREATE, lock.is_some());
+            let connection = Connection::open_with_flags(folder.0.join(DATABASE), flags)?;
+            connection.busy_timeout(BUSY_TIMEOUT)?;
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+            if lock.is_some() {
+                connection.execute_batch(
+                    "PRAGMA page_size = 8192;
+                     PRAGMA journal_mode = WAL;
+                     PRAGMA synchronous = NORMAL;
+                     PRAGMA wal_autocheckpoint = 0;
+                     CREATE TABLE IF NOT EXISTS rows (number INTEGER PRIMARY KEY, bytes BLOB NOT NULL);",
+                )?;
+            }
+            begin_reading(&connection)?;
+            Ok(connection)
+        };
+        Ok(Self {
+            folder: Folder(folder.0.clone()),
+            connection: Mutex::new(open().map_err(|cause| classify(folder, &cause))?),
+        })
+    }
+
+    fn connection(&self) -> MutexGuard<'_, Connection> {
+        let connection = self.connection.lock();
+        connection.unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Writes a delta, over the old rows or in place of them, and goes on to read the new state.
+    pub fn commit(&self, _: &WriteLock, delta: Delta, replace: bool) -> Result<(), Error> {
+        let mut delta: Vec<_> = delta.into_iter().collect();
+        delta.sort_unstable_by_key(|(row, _)| row.number());
+        let connection = self.connection();
+        let commit = || {
+            connection.execute_batch("COMMIT; BEGIN IMMEDIATE")?;
+            if replace {
+                connection.execute("DELETE FROM rows", [])?;
+            }
+            let mut put = connection.prepare("INSERT OR REPLACE INTO rows VALUES (?1, ?2)")?;
+            let mut remove = connection.prepare("DELETE FROM rows WHERE number = ?1")?;
+            for (row, bytes) in &delta {
+                match bytes {
+                    Some(bytes) => put.execute((row.number(), &bytes[..]))?,
+                    None => remove.execute([row.number()])?,
+                };
+            }
+            connection.execute_batch("COMMIT")?;
+            if size(&self.folder.0.join(LOG)) > MOST_LOG_BYTES {
+                // While others read, this copies what it can and leaves the rest to the next writer.
+                connection.busy_timeout(Duration::ZERO)?;
+                connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?;
+                connection.busy_timeout(BUSY_TIMEOUT)?;
+            }
+            begin_reading(&connection)
+        };
+        commit().map_err(|cause| classify(&self.folder, &cause))
+    }
+}
+
+/// A transaction takes its snapshot at its first read.
+fn begin_reading(connection: &Connection) -> rusqlite::Result<()> {
+    connection.execute_batch("BEGIN")?;
+    let first = connection.query_row("SELECT bytes FROM rows WHERE number = 0", [], |_| Ok(()));
+    first.optional().map(drop)
+}
+
+/// Being busy, full or forbidden is never taken for damage. `Unknown` is a schema that is not ours.
+fn classify(folder: &Folder, cause: &rusqlite::Error) -> Error {
+    match cause.sqlite_error_code() {
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) | None => {
+            Error::Damaged(cause.to_string())
+        }
+        Some(_) => folder.failure(cause),
+    }
+}
+
+impl Shelf for Store {
+    fn get(&self, row: Row) -> Result<Option<Arc<[u8]>>, Error> {
+        let connection = self.connection();
+        let get = || {
+            connection
+                .prepare_cached("SELECT bytes FROM rows WHERE number = ?1")?
+                .query_row([row.number()], |found| {
+                    Ok(found.get_ref(0)?.as_blob()?.into())
+                })
+                .optional()
+        };
+        get().map_err(|cause| classify(&self.folder, &cause))
+    }
+}
