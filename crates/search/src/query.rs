@@ -1,0 +1,179 @@
+//! A task in words, taken apart.
+
+use std::hash::{Hash, Hasher};
+
+use callweave_facts::FileRole;
+use callweave_index::words::{Word, identifiers, spellings};
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+
+/// The first line of an issue or a commit says what it is about; the rest is mostly circumstance.
+const HEADLINE_WEIGHT: f32 = 3.0;
+
+/// English that holds a sentence together. Code uses it too rarely for its frequency to show that.
+const STOP_WORDS: &[&str] = &[
+    "about", "also", "am", "an", "and", "are", "as", "at", "be", "because", "been", "being", "but",
+    "by", "can", "could", "did", "do", "does", "doesn", "don", "for", "from", "had", "has", "have",
+    "how", "if", "in", "into", "is", "isn", "it", "its", "me", "my", "not", "of", "on", "or",
+    "our", "should", "so", "some", "such", "than", "that", "the", "their", "them", "then", "there",
+    "these", "they", "this", "those", "to", "ve", "was", "we", "were", "what", "when", "which",
+    "who", "why", "will", "with", "would", "you", "your",
+];
+
+/// Ways to ask for a kind of file, rather than merely to mention one.
+const REQUESTS: &[(FileRole, &[&str])] = &[
+    (
+        FileRole::Test,
+        &[
+            "tests for",
+            "test for",
+            "tests of",
+            "tests that",
+            "which test",
+            "what test",
+            "tested",
+        ],
+    ),
+    (
+        FileRole::Document,
+        &[
+            "docs for",
+            "docs on",
+            "docs about",
+            "documentation for",
+            "documentation on",
+            "documented",
+        ],
+    ),
+    (
+        FileRole::Example,
+        &["example of", "examples of", "example for", "examples for"],
+    ),
+];
+
+pub(crate) struct Term {
+    pub word: Word,
+    pub weight: f32,
+    pub in_headline: bool,
+    /// Made by running two neighbouring words together, so not expected to exist.
+    pub is_joined: bool,
+}
+
+pub(crate) struct Query<'q> {
+    pub text: &'q str,
+    pub headline: &'q str,
+    /// In order of first use.
+    pub terms: Vec<Term>,
+    pub places: FxHashMap<Word, usize>,
+    pub phrases: FxHashSet<u64>,
+    /// The kind of file that it asks for.
+    pub wanted: Option<FileRole>,
+}
+
+impl<'q> Query<'q> {
+    pub fn new(text: &'q str) -> Self {
+        let text = text.trim();
+        let (headline, rest) = text.split_once('\n').unwrap_or((text, ""));
+        let mut query = Self {
+            text,
+            headline,
+            terms: Vec::new(),
+            places: FxHashMap::default(),
+            phrases: phrases_of(text),
+            wanted: wanted_role(headline),
+        };
+        let asks_where = headline
+            .get(..6)
+            .is_some_and(|it| it.eq_ignore_ascii_case("where "));
+        query.add_text(&headline[if asks_where { 6 } else { 0 }..], true);
+        query.add_text(rest, false);
+        if query.terms.is_empty() {
+            identifiers(text).for_each(|(_, it)| query.add(it, true, false));
+        }
+        for term in &mut query.terms {
+            term.weight = 1.0 + term.weight.ln();
+            term.weight *= if term.in_headline {
+                HEADLINE_WEIGHT
+            } else {
+                1.0
+            };
+        }
+        query
+    }
+
+    fn add_text(&mut self, text: &str, in_headline: bool) {
+        let mut before: Option<(usize, &str)> = None;
+        for (at, identifier) in identifiers(text) {
+            for spelling in spellings(identifier).filter(|it| !is_stop_word(it)) {
+                self.add(spelling, in_headline, false);
+            }
+            let is_plain = !is_stop_word(identifier);
+            if let Some((end, first)) = before
+                && is_plain
+                && matches!(text.get(end..at), Some(" " | "-"))
+            {
+                self.add(&[first, identifier].concat(), in_headline, true);
+            }
+            before = is_plain.then_some((at + identifier.len(), identifier));
+        }
+    }
+
+    /// Until the query is complete, a term's weight is its count.
+    fn add(&mut self, spelling: &str, in_headline: bool, is_joined: bool) {
+        let word = Word::of(spelling);
+        let place = *self.places.entry(word).or_insert(self.terms.len());
+        if place == self.terms.len() {
+            self.terms.push(Term {
+                word,
+                weight: 0.0,
+                in_headline,
+                is_joined,
+            });
+        }
+        self.terms[place].weight += 1.0;
+        self.terms[place].is_joined &= is_joined;
+    }
+}
+
+pub(crate) fn is_stop_word(word: &str) -> bool {
+    STOP_WORDS.iter().any(|it| it.eq_ignore_ascii_case(word))
+}
+
+fn wanted_role(headline: &str) -> Option<FileRole> {
+    let headline = headline.to_lowercase();
+    let is_question = ["where ", "which ", "what ", "how ", "find ", "show ", "is "]
+        .iter()
+        .any(|it| headline.starts_with(it));
+    let asks = |request: &&str| {
+        headline.starts_with(request) || is_question && headline.contains(&format!(" {request}"))
+    };
+    let found = REQUESTS
+        .iter()
+        .find(|(_, requests)| requests.iter().any(asks));
+    found.map(|it| it.0)
+}
+
+/// Hashes each run of three identifiers as a text is read.
+#[derive(Default)]
+pub(crate) struct Phraser([u64; 3]);
+
+impl Phraser {
+    pub fn push(&mut self, identifier: &str) -> u64 {
+        let mut hasher = FxHasher::default();
+        identifier.hash(&mut hasher);
+        self.0 = [self.0[1], self.0[2], hasher.finish()];
+        self.0[0].rotate_left(2) ^ self.0[1].rotate_left(1) ^ self.0[2]
+    }
+}
+
+/// A run that is mostly stop words is found in any comment.
+fn phrases_of(text: &str) -> FxHashSet<u64> {
+    let all: Vec<&str> = identifiers(text).map(|it| it.1).collect();
+    let telling = all
+        .windows(3)
+        .filter(|run| run.iter().filter(|it| is_stop_word(it)).count() < 2);
+    let hash = |run: &[&str]| {
+        let mut phraser = Phraser::default();
+        run.iter().fold(0, |_, it| phraser.push(it))
+    };
+    telling.map(hash).collect()
+}
