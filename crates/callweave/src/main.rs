@@ -1,1 +1,87 @@
-fn main() {}
+//! The `callweave` command: arguments in, an answer and an exit code out.
+
+mod arguments;
+mod progress;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use callweave_operations::{Failure, Format, Project, Request};
+
+use crate::arguments::{Action, Arguments};
+use crate::progress::Bar;
+
+/// Parsers make many small allocations, and are about a quarter faster with this.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const NOT_FOUND: u8 = 1;
+const FAILED: u8 = 2;
+
+fn main() -> ExitCode {
+    let Arguments { folder, action } = Arguments::parse();
+    let outcome = match action {
+        Action::Answer(request, format) => answer(&*request, folder.as_deref(), format),
+        Action::Serve(toolsets) => {
+            let options = callweave_server::Options { folder, toolsets };
+            callweave_server::serve_stdio(options).map(|()| ExitCode::SUCCESS)
+        }
+    };
+    outcome.unwrap_or_else(|cause| {
+        complain(&cause);
+        FAILED.into()
+    })
+}
+
+fn answer(
+    request: &dyn Request,
+    folder: Option<&std::path::Path>,
+    format: Format,
+) -> io::Result<ExitCode> {
+    let reply =
+        Project::open(folder).and_then(|project| request.answer(&project, format, &Bar::new()));
+    let failure = match reply {
+        Ok(reply) => {
+            print(&reply.text)?;
+            return Ok(if reply.is_success {
+                ExitCode::SUCCESS
+            } else {
+                NOT_FOUND.into()
+            });
+        }
+        Err(failure) => failure,
+    };
+    let mut object = serde_json::json!({ "error": failure.to_string() });
+    let mut code = FAILED;
+    match &failure {
+        Failure::NoTarget { nearest, .. } => {
+            object["nearest"] = nearest.clone().into();
+            code = NOT_FOUND;
+        }
+        Failure::Index(callweave_index::Error::NotAProject(_)) => {
+            object["error"] = format!("{failure} with -C").into();
+        }
+        _ => {}
+    }
+    complain(&object["error"].as_str().unwrap_or_default());
+    if format.json {
+        print(&format!("{object}\n"))?;
+    }
+    Ok(code.into())
+}
+
+/// A reader that stops early, such as `head`, is no error.
+fn print(text: &str) -> io::Result<()> {
+    let mut output = io::stdout().lock();
+    match output
+        .write_all(text.as_bytes())
+        .and_then(|()| output.flush())
+    {
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
+}
+
+fn complain(message: &dyn std::fmt::Display) {
+    writeln!(io::stderr(), "callweave: {message}").ok();
+}

@@ -1,1 +1,19 @@
-//! Internal to Callweave: the catalogue of questions and their answers
+//! The catalogue: every question that Callweave answers, and the text of each answer.
+//!
+//! Internal to Callweave, with no stable interface. This crate knows no transport, and is synchronous.
+//! An operation is one file in `operations/` and one line of [`CATALOGUE`].
+
+mod answer;
+mod calls;
+mod catalogue;
+mod failure;
+mod operations;
+mod session;
+mod settings;
+mod targets;
+
+pub use answer::{Audience, Format};
+pub use catalogue::{Access, Description, Entry, Reply, Request, Toolset};
+pub use failure::Failure;
+pub use operations::{CATALOGUE, GROUPS};
+pub use session::Project;

@@ -1,1 +1,10 @@
-//! Internal to Callweave: the MCP server
+//! The catalogue over MCP.
+//!
+//! Internal to Callweave, with no stable interface. This crate holds no analysis, and is the only one
+//! that is asynchronous.
+
+mod mcp;
+mod tools;
+mod tracker;
+
+pub use mcp::{Options, serve_stdio};

@@ -1,0 +1,104 @@
+//! The command line, derived from the catalogue.
+
+use std::path::PathBuf;
+
+use callweave_operations::{Audience, CATALOGUE, Format, GROUPS, Request, Toolset};
+use clap::{Args, Command, FromArgMatches};
+
+pub struct Arguments {
+    pub folder: Option<PathBuf>,
+    pub action: Action,
+}
+
+pub enum Action {
+    Answer(Box<dyn Request>, Format),
+    Serve(Vec<Toolset>),
+}
+
+/// A code knowledge graph for coding agents
+///
+/// There is no setup step: every command builds or refreshes the index that it needs.
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+struct Global {
+    /// Work on the project around this folder, not the current one
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    folder: Option<PathBuf>,
+    /// Print the answer as one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+    /// Fit the answer to this many tokens of 4 bytes (default: 2000 for text; 0 for no limit)
+    #[arg(long, value_name = "N", global = true)]
+    max_tokens: Option<usize>,
+}
+
+/// Serve the commands to an agent as MCP tools, on standard input and output
+#[derive(Args)]
+struct Mcp {
+    /// Toolsets to serve besides core, separated by commas
+    #[arg(long, value_delimiter = ',')]
+    toolsets: Vec<Toolset>,
+}
+
+const MCP: &str = "mcp";
+
+fn command() -> Command {
+    let mut command = Global::augment_args(Command::new("callweave"))
+        .version(env!("CARGO_PKG_VERSION"))
+        .subcommand_required(true)
+        .arg_required_else_help(true);
+    let single = CATALOGUE.iter().filter(|entry| !entry.name.contains(' '));
+    command = command.subcommands(single.map(|entry| entry.command()));
+    for &(group, about) in GROUPS {
+        let members = CATALOGUE
+            .iter()
+            .filter(|it| it.name.split_once(' ').is_some_and(|it| it.0 == group));
+        let group = Command::new(group)
+            .about(about)
+            .subcommand_required(true)
+            .arg_required_else_help(true);
+        command = command.subcommand(group.subcommands(members.map(|entry| entry.command())));
+    }
+    command.subcommand(Mcp::augment_args(Command::new(MCP)))
+}
+
+impl Arguments {
+    /// Exits, with help or with a usage error, if there is nothing to do.
+    pub fn parse() -> Self {
+        Self::try_parse().unwrap_or_else(|error| error.exit())
+    }
+
+    fn try_parse() -> Result<Self, clap::Error> {
+        let all = command().try_get_matches()?;
+        let (mut words, mut matches) = (Vec::new(), &all);
+        while let Some((word, inner)) = matches.subcommand() {
+            words.push(word);
+            matches = inner;
+        }
+        let global = Global::from_arg_matches(matches)?;
+        let name = words.join(" ");
+        let action = match CATALOGUE.iter().find(|entry| entry.name == name) {
+            Some(entry) => {
+                let format = Format {
+                    json: global.json,
+                    max_tokens: global.max_tokens,
+                    audience: Audience::Shell,
+                };
+                Action::Answer(entry.parse_matches(matches)?, format)
+            }
+            None => Action::Serve(Mcp::from_arg_matches(matches)?.toolsets),
+        };
+        Ok(Self {
+            folder: global.folder,
+            action,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_commands_are_consistent() {
+        super::command().debug_assert();
+    }
+}

@@ -1,0 +1,80 @@
+//! Answers as text or JSON, and the parts that many answers share.
+
+mod blind_spots;
+mod card;
+mod excerpt;
+mod inbound;
+mod json;
+mod outbound;
+mod page;
+mod sites;
+mod step;
+
+use serde::Serialize;
+
+pub(crate) use blind_spots::BlindSpots;
+pub(crate) use card::{Card, Mention};
+pub(crate) use excerpt::Excerpt;
+pub(crate) use inbound::Inbound;
+pub(crate) use outbound::Outbound;
+pub(crate) use page::{Page, clipped, count};
+pub(crate) use sites::{Site, sites_of, write_sites};
+pub(crate) use step::Step;
+
+const BYTES_TO_A_TOKEN: usize = 4;
+
+/// An answer holds all that was found. Its JSON form is its fields.
+pub(crate) trait Answer: Serialize {
+    /// Whether its text is data for programs, which no budget cuts.
+    const IS_DATA: bool = false;
+
+    /// Writes as much as the page has room for. It is called several times, to find what fits.
+    fn write(&self, page: &mut Page);
+
+    fn is_success(&self) -> bool {
+        true
+    }
+}
+
+/// Who reads an answer, and so how it must tell them to ask for more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    Shell,
+    Tool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Format {
+    pub json: bool,
+    /// 0 lifts the limit. Without one, text takes the limit of the settings and JSON has none.
+    pub max_tokens: Option<usize>,
+    pub audience: Audience,
+}
+
+pub(crate) fn render<A: Answer>(answer: &A, format: Format, usual_tokens: usize) -> String {
+    let usual_tokens = if format.json { 0 } else { usual_tokens };
+    let tokens = format.max_tokens.unwrap_or(usual_tokens);
+    let bytes = (tokens > 0 && !A::IS_DATA).then(|| tokens.saturating_mul(BYTES_TO_A_TOKEN));
+    if format.json && !A::IS_DATA {
+        json::fit(answer, bytes)
+    } else {
+        page::fit(answer, bytes, format.audience)
+    }
+}
+
+/// The text that `write` gives with the most room at which it fits, or else with none. Each item takes
+/// a byte or more, so no more room than `bytes` can be needed.
+fn most_that_fits(bytes: usize, write: impl Fn(usize) -> String) -> String {
+    let (mut fits, mut too_much) = (0, bytes.saturating_add(1));
+    let mut best = write(0);
+    while too_much - fits > 1 {
+        let room = fits + (too_much - fits) / 2;
+        let text = write(room);
+        if text.len() <= bytes {
+            (fits, best) = (room, text);
+        } else {
+            too_much = room;
+        }
+    }
+    best
+}

@@ -1,0 +1,85 @@
+//! Places where something is used, with the text of their lines.
+
+use callweave_facts::FileRole;
+use callweave_index::Link;
+use callweave_resolve::{EdgeKind, Evidence};
+use serde::Serialize;
+
+use super::{Page, clipped, count};
+
+/// Enough to see a call's arguments.
+const MOST_TEXT_CHARACTERS: usize = 120;
+
+#[derive(Serialize)]
+pub(crate) struct Site {
+    pub file: String,
+    pub line: u32,
+    pub evidence: Evidence,
+    pub kind: EdgeKind,
+    /// The symbol in which it stands; `None` at the top of a file.
+    pub within: Option<String>,
+    pub text: String,
+    pub role: FileRole,
+    /// The declaration that the call names, when it reaches the target only by dispatch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub via: Option<String>,
+}
+
+impl Site {
+    pub fn of(link: Link<'_>) -> Self {
+        let text = link.graph.text(link.file);
+        Self {
+            file: link.facts.path.clone(),
+            line: link.line(),
+            evidence: link.edge.evidence,
+            kind: link.edge.kind,
+            within: link.within().map(|it| it.qualified_name()),
+            text: text.map_or("", |it| it.line(link.line()).trim()).to_owned(),
+            role: link.role(),
+            via: None,
+        }
+    }
+
+    /// Production code first, then by place.
+    pub fn order(&self) -> (FileRole, &str, u32) {
+        (self.role, &self.file, self.line)
+    }
+}
+
+/// In [`Site::order`].
+pub(crate) fn sites_of<'g>(links: impl IntoIterator<Item = Link<'g>>) -> Vec<Site> {
+    let mut sites: Vec<Site> = links.into_iter().map(Site::of).collect();
+    sites.sort_by(|a, b| a.order().cmp(&b.order()));
+    sites
+}
+
+/// Writes sites under their files, in one part in `divisor` of the room. Exact sites carry no mark, and
+/// ambiguous ones are expected to stand under a heading that says so.
+pub(crate) fn write_sites(page: &mut Page, sites: &[&Site], divisor: usize) {
+    let (shown, hidden) = sites.split_at(page.allow(sites.len(), divisor));
+    for in_file in shown.chunk_by(|a, b| a.file == b.file) {
+        page.line(format_args!("  {}", in_file[0].file));
+        for on_line in in_file.chunk_by(|a, b| (a.line, a.evidence) == (b.line, b.evidence)) {
+            let site = on_line[0];
+            let within = site
+                .within
+                .as_ref()
+                .map_or(String::new(), |it| format!("{it}  "));
+            let text = clipped(&site.text, MOST_TEXT_CHARACTERS);
+            let mark = match site.evidence {
+                Evidence::Inferred => "  [inferred]",
+                _ => "",
+            };
+            page.line(format_args!("    {} {within}{text}{mark}", site.line));
+        }
+    }
+    if !hidden.is_empty() {
+        let files = count(hidden.chunk_by(|a, b| a.file == b.file).count(), "file");
+        let tests = match hidden.iter().filter(|it| it.role == FileRole::Test).count() {
+            0 => String::new(),
+            tests if tests == hidden.len() => ", all in tests".to_owned(),
+            tests => format!(", {tests} in tests"),
+        };
+        page.line(format_args!("  +{} in {files}{tests}", hidden.len()));
+    }
+}

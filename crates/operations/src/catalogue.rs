@@ -1,0 +1,167 @@
+//! What an operation is, and the untyped form in which transports handle one.
+//!
+//! A request is a struct that derives `Args`, `Deserialize` and `JsonSchema`. Its doc comments are the
+//! command's help and the tool's description, so flags, schema and behaviour cannot drift apart.
+
+use callweave_index::Progress;
+use clap::{ArgMatches, Args, Command, ValueEnum};
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::answer::{Answer, Format, render};
+use crate::session::Session;
+use crate::{Failure, Project};
+
+pub(crate) trait Operation: Args + DeserializeOwned + JsonSchema + Send + 'static {
+    /// The command's words; an operation with two stands under one of [`GROUPS`](crate::GROUPS).
+    const NAME: &str;
+    /// `None` keeps it to the command line.
+    const TOOLSET: Option<Toolset>;
+    const ACCESS: Access = Access::Reads;
+
+    type Answer: Answer;
+
+    fn run(&self, session: &Session<'_>) -> Result<Self::Answer, Failure>;
+}
+
+/// Tools that are offered together, as every tool in a list costs an agent tokens and attention.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Toolset {
+    Core,
+    Graph,
+}
+
+/// What an operation may change. Keeping the index fresh does not count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Reads,
+    Writes,
+}
+
+/// An answer, rendered.
+pub struct Reply {
+    pub text: String,
+    /// False when a target was not found, although others were.
+    pub is_success: bool,
+}
+
+/// An operation with its arguments.
+pub trait Request: Send {
+    fn answer(
+        &self,
+        project: &Project,
+        format: Format,
+        progress: &dyn Progress,
+    ) -> Result<Reply, Failure>;
+}
+
+impl<O: Operation> Request for O {
+    fn answer(
+        &self,
+        project: &Project,
+        format: Format,
+        progress: &dyn Progress,
+    ) -> Result<Reply, Failure> {
+        let answer = project.run(progress, |session| self.run(session))?;
+        Ok(Reply {
+            text: render(&answer, format, project.settings.max_tokens),
+            is_success: answer.is_success(),
+        })
+    }
+}
+
+type Parsed<E> = Result<Box<dyn Request>, E>;
+
+pub struct Entry {
+    pub name: &'static str,
+    pub toolset: Option<Toolset>,
+    pub access: Access,
+    arguments: fn(Command) -> Command,
+    schema: fn() -> Value,
+    from_matches: fn(&ArgMatches) -> Parsed<clap::Error>,
+    from_json: fn(Value) -> Parsed<serde_json::Error>,
+}
+
+/// What a tool list says of an operation.
+pub struct Description {
+    pub summary: String,
+    /// The JSON Schema of its arguments.
+    pub schema: Map<String, Value>,
+}
+
+impl Entry {
+    pub(crate) const fn of<O: Operation>() -> Self {
+        Self {
+            name: O::NAME,
+            toolset: O::TOOLSET,
+            access: O::ACCESS,
+            arguments: O::augment_args,
+            schema: || {
+                let settings =
+                    SchemaSettings::draft2020_12().with(|it| it.inline_subschemas = true);
+                settings.into_generator().into_root_schema_for::<O>().into()
+            },
+            from_matches: |matches| Ok(Box::new(O::from_arg_matches(matches)?)),
+            from_json: |arguments| Ok(Box::new(serde_json::from_value::<O>(arguments)?)),
+        }
+    }
+
+    /// Named by the last of its words.
+    pub fn command(&self) -> Command {
+        let word = self.name.rsplit(' ').next().unwrap_or(self.name);
+        (self.arguments)(Command::new(word))
+    }
+
+    /// The schema keeps to the few keywords that every model's tool calling accepts.
+    pub fn describe(&self) -> Description {
+        let mut full = (self.schema)();
+        let mut properties = full["properties"].as_object().cloned().unwrap_or_default();
+        for property in properties.values_mut().filter_map(Value::as_object_mut) {
+            property.retain(|key, _| ["description", "type", "items", "enum"].contains(&&**key));
+            if let Some(Value::Array(types)) = property.get("type") {
+                property["type"] = types[0].clone();
+            }
+            if let Some(Value::Array(choices)) = property.get_mut("enum") {
+                choices.retain(|it| !it.is_null());
+            }
+            if let Some(Value::String(text)) = property.get_mut("description") {
+                *text = unwrapped(text);
+            }
+        }
+        let mut schema = Map::new();
+        schema.insert("type".into(), "object".into());
+        schema.insert("properties".into(), properties.into());
+        schema.extend(
+            full.get_mut("required")
+                .map(|it| ("required".into(), it.take())),
+        );
+        Description {
+            summary: unwrapped(full["description"].as_str().unwrap_or_default()),
+            schema,
+        }
+    }
+
+    pub fn parse_matches(&self, matches: &ArgMatches) -> Parsed<clap::Error> {
+        (self.from_matches)(matches)
+    }
+
+    /// A null counts as left out, and one value serves for a list of one: models send both.
+    pub fn parse_json(&self, mut arguments: Map<String, Value>) -> Parsed<Failure> {
+        let schema = self.describe().schema;
+        arguments.retain(|_, value| !value.is_null());
+        for (name, value) in &mut arguments {
+            let property = &schema["properties"][name];
+            if property["type"] == "array" && !value.is_array() {
+                *value = Value::Array(vec![value.take()]);
+            }
+        }
+        (self.from_json)(arguments.into())
+            .map_err(|cause| Failure::Usage(format!("bad arguments to {}: {cause}", self.name)))
+    }
+}
+
+fn unwrapped(doc: &str) -> String {
+    doc.split_whitespace().collect::<Vec<_>>().join(" ")
+}

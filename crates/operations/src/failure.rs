@@ -1,0 +1,36 @@
+use std::path::PathBuf;
+
+/// Why there is no answer. Each message says what to do next.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("nothing matches `{}`{advice}", .target.escape_debug())]
+    NoTarget {
+        target: String,
+        nearest: Vec<String>,
+        advice: String,
+    },
+    /// The request is well formed, and asks what cannot be answered.
+    #[error("{0}")]
+    Unanswerable(String),
+    #[error("{0}")]
+    Usage(String),
+    #[error("{}: {problem}", .origin.display())]
+    Setting {
+        /// A file, or the name of a variable.
+        origin: PathBuf,
+        problem: String,
+    },
+    #[error("a bug in Callweave stopped this answer: {0}")]
+    Crashed(String),
+    #[error(transparent)]
+    Query(#[from] callweave_search::BadQuery),
+    #[error(transparent)]
+    Index(#[from] callweave_index::Error),
+}
+
+impl Failure {
+    /// Whether it is an ordinary turn in exploring a repository, rather than a fault.
+    pub fn is_expected(&self) -> bool {
+        matches!(self, Self::NoTarget { .. } | Self::Unanswerable(_))
+    }
+}

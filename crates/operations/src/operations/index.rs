@@ -1,0 +1,70 @@
+use callweave_index::Changes;
+use clap::Args;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::answer::{Answer, Page, count};
+use crate::catalogue::Operation;
+use crate::session::Session;
+use crate::{Failure, Toolset};
+
+/// Build the index, or bring it up to date
+///
+/// Every command does this for itself; run it to pay for the first index ahead of time.
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Index {}
+
+#[derive(Serialize)]
+pub(super) struct Indexed {
+    files: usize,
+    skipped: usize,
+    symbols: usize,
+    calls: usize,
+    changes: Changes,
+}
+
+impl Operation for Index {
+    const NAME: &str = "index";
+    const TOOLSET: Option<Toolset> = None;
+    type Answer = Indexed;
+
+    fn run(&self, session: &Session<'_>) -> Result<Indexed, Failure> {
+        let graph = session.graph()?;
+        let files = graph.files();
+        let calls = files.iter().flat_map(|(_, file)| file.calls);
+        Ok(Indexed {
+            files: files.ids().len(),
+            skipped: files.listed().count() - files.ids().len(),
+            symbols: files.iter().map(|(_, it)| it.symbols as usize).sum(),
+            calls: calls.map(|it| it as usize).sum(),
+            changes: graph.changes(),
+        })
+    }
+}
+
+impl Answer for Indexed {
+    fn write(&self, page: &mut Page) {
+        let (files, symbols) = (count(self.files, "file"), count(self.symbols, "symbol"));
+        let skipped = match self.skipped {
+            0 => String::new(),
+            skipped => format!("; {skipped} skipped (see `status`)"),
+        };
+        page.line(format_args!(
+            "{files}, {symbols}, {}{skipped}",
+            count(self.calls, "call")
+        ));
+        let Changes {
+            added,
+            modified,
+            removed,
+            resolved,
+        } = self.changes;
+        page.line(match added + modified + removed {
+            0 => "up to date".to_owned(),
+            _ => format!(
+                "{added} added, {modified} modified, {removed} removed; {resolved} resolved"
+            ),
+        });
+    }
+}

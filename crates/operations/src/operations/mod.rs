@@ -1,0 +1,43 @@
+mod callees;
+mod callers;
+mod context;
+mod export_calls;
+mod index;
+mod refs;
+mod search;
+mod show;
+mod status;
+mod trace;
+
+pub(crate) use status::skip_phrase;
+
+use crate::{Entry, Failure};
+
+/// Every operation, in the order of the help.
+pub static CATALOGUE: &[Entry] = &[
+    Entry::of::<context::Context>(),
+    Entry::of::<show::Show>(),
+    Entry::of::<search::Search>(),
+    Entry::of::<callers::Callers>(),
+    Entry::of::<callees::Callees>(),
+    Entry::of::<refs::Refs>(),
+    Entry::of::<trace::Trace>(),
+    Entry::of::<status::Status>(),
+    Entry::of::<index::Index>(),
+    Entry::of::<export_calls::ExportCalls>(),
+];
+
+/// The first words of the operations that have two, each with its help.
+pub static GROUPS: &[(&str, &str)] = &[("export", "Print the graph for other programs")];
+
+/// A long issue with its logs and stack traces has about a third of this.
+const MOST_QUERY_BYTES: usize = 100_000;
+
+fn check_query(what: &str, text: &str) -> Result<(), Failure> {
+    let problem = match text.len() {
+        0 => "is empty".to_owned(),
+        1..=MOST_QUERY_BYTES => return Ok(()),
+        bytes => format!("has {bytes} bytes, and the limit is {MOST_QUERY_BYTES}"),
+    };
+    Err(Failure::Usage(format!("the {what} {problem}")))
+}

@@ -1,0 +1,132 @@
+mod file;
+mod folder;
+mod symbol;
+
+use callweave_search::Target;
+use clap::Args;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use self::file::FileView;
+use self::folder::FolderView;
+use self::symbol::SymbolView;
+use crate::answer::{Answer, Page};
+use crate::catalogue::Operation;
+use crate::session::Session;
+use crate::targets::{Others, choose};
+use crate::{Failure, Toolset};
+
+/// More than a budget can say anything of.
+const MOST_TARGETS: usize = 100;
+
+/// Read code by name: a symbol's source and relations, a file's outline, or a folder's map
+///
+/// A symbol comes with its numbered source, callers, callees, overrides and tests. With no target, maps
+/// the whole project.
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Show {
+    /// Symbols (`save`, `Model.save`, `file.py:Model.save`, `file.py:120`), files or folders
+    #[arg(value_name = "TARGET")]
+    #[serde(default)]
+    targets: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Views {
+    targets: Vec<View>,
+    /// Why each target that was not found is missing.
+    missing: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct View {
+    #[serde(flatten)]
+    subject: Subject,
+    other_matches: Others,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+enum Subject {
+    Symbol(Box<SymbolView>),
+    File(FileView),
+    Folder(FolderView),
+}
+
+impl Operation for Show {
+    const NAME: &str = "show";
+    const TOOLSET: Option<Toolset> = Some(Toolset::Core);
+    type Answer = Views;
+
+    fn run(&self, session: &Session<'_>) -> Result<Views, Failure> {
+        if self.targets.len() > MOST_TARGETS {
+            return Err(Failure::Usage(format!(
+                "give at most {MOST_TARGETS} targets"
+            )));
+        }
+        let graph = session.graph()?;
+        let root = [".".to_owned()];
+        let texts = if self.targets.is_empty() {
+            &root[..]
+        } else {
+            &self.targets
+        };
+        let (mut targets, mut missing) = (Vec::new(), Vec::new());
+        for text in texts {
+            let (target, other_matches) = match choose(session, text) {
+                Err(failure @ Failure::NoTarget { .. }) if texts.len() > 1 => {
+                    missing.push(failure.to_string());
+                    continue;
+                }
+                chosen => chosen?,
+            };
+            let subject = match target {
+                Target::Symbol(symbol) => {
+                    Subject::Symbol(SymbolView::of(symbol, line_in(text)).into())
+                }
+                Target::File(file) => Subject::File(FileView::of(graph, file, line_in(text))),
+                Target::Folder(folder) => Subject::Folder(FolderView::of(graph, &folder)),
+            };
+            targets.push(View {
+                subject,
+                other_matches,
+            });
+        }
+        Ok(Views { targets, missing })
+    }
+}
+
+/// The line of `file.py:120`, which stays in sight however the source is folded.
+fn line_in(target: &str) -> Option<u32> {
+    target
+        .split([':', '-'])
+        .skip(1)
+        .find_map(|it| it.parse().ok())
+        .filter(|_| target.contains(':'))
+}
+
+/// A line, then its neighbours outwards.
+fn around(line: u32) -> impl Iterator<Item = u32> {
+    const REACH: u32 = 15;
+    (0..=REACH).flat_map(move |reach| [line.saturating_add(reach), line.saturating_sub(reach)])
+}
+
+impl Answer for Views {
+    fn write(&self, page: &mut Page) {
+        self.missing.iter().for_each(|it| page.line(it));
+        for view in &self.targets {
+            page.gap();
+            match &view.subject {
+                Subject::Symbol(symbol) => symbol.write(page),
+                Subject::File(file) => file.write(page),
+                Subject::Folder(folder) => folder.write(page),
+            }
+            view.other_matches.write(page);
+        }
+    }
+
+    fn is_success(&self) -> bool {
+        self.missing.is_empty()
+    }
+}

@@ -1,0 +1,135 @@
+use callweave_facts::DefinitionFlags;
+use callweave_index::{Link, Symbol};
+use callweave_resolve::EdgeKind;
+use serde::Serialize;
+
+use super::around;
+use crate::answer::{Card, Excerpt, Inbound, Mention, Outbound, Page};
+
+// Source is what was asked for; its relations get these parts of the room.
+const CALLERS_DIVISOR: usize = 8;
+const CALLEES_DIVISOR: usize = 5;
+const RELATIVES_DIVISOR: usize = 10;
+
+#[derive(Serialize)]
+pub(super) struct SymbolView {
+    #[serde(flatten)]
+    card: Card,
+    /// The comment above it. A docstring is part of the source.
+    doc: Option<Excerpt>,
+    source: Excerpt,
+    /// Members defined outside its source, as in an `impl` block.
+    members: Vec<Card>,
+    bases: Vec<String>,
+    subtypes: Vec<Mention>,
+    overrides: Vec<Mention>,
+    overridden_by: Vec<Mention>,
+    callers: Option<Inbound>,
+    callees: Option<Outbound>,
+    /// Uses that are not calls, imports, subtypes or overrides.
+    uses: Vec<Mention>,
+}
+
+impl SymbolView {
+    pub fn of(symbol: Symbol<'_>, line: Option<u32>) -> Self {
+        let definition = symbol.definition();
+        let (inside, outside): (Vec<_>, Vec<_>) = symbol
+            .members()
+            .into_iter()
+            .partition(|it| it.parent() == Some(symbol));
+        // Folded, a type reads as its outline.
+        let outline = inside.iter().filter(|it| !it.has(DefinitionFlags::LOCAL));
+        let mut outline: Vec<&Symbol<'_>> = outline.collect();
+        outline.sort_by_key(|it| it.definition().kind.is_variable());
+        let asked = line
+            .filter(|&it| it > definition.line)
+            .into_iter()
+            .flat_map(around);
+        let telling = asked.chain(outline.iter().map(|it| it.definition().line));
+
+        let is_inheritance = |link: &Link<'_>| link.edge.kind == EdgeKind::Inherit;
+        let subtypes = symbol.derived().into_iter().filter(is_inheritance);
+        let mut uses = symbol.incoming();
+        uses.retain(|&link| {
+            use EdgeKind::{Read, Type, Value, Write};
+            matches!(link.edge.kind, Read | Write | Value | Type) && !crate::calls::runs(link)
+        });
+        let is_callable = !definition.kind.is_variable();
+        let callers = Some(Inbound::of(symbol)).filter(|it| {
+            !it.sites.is_empty()
+                || definition.kind.is_function() && !symbol.has(DefinitionFlags::TEST)
+        });
+        Self {
+            card: Card::of(symbol),
+            doc: doc_above(symbol),
+            source: Excerpt::of(symbol, telling),
+            members: outside.into_iter().map(Card::of).collect(),
+            bases: symbol
+                .bases()
+                .into_iter()
+                .filter(is_inheritance)
+                .map(base_name)
+                .collect(),
+            subtypes: Mention::places(subtypes.collect()),
+            overrides: Mention::all(symbol.overridden()),
+            overridden_by: Mention::all(symbol.overrides()),
+            callers,
+            callees: (is_callable && !definition.kind.is_type()).then(|| Outbound::of(symbol)),
+            uses: Mention::places(uses),
+        }
+    }
+
+    pub fn write(&self, page: &mut Page) {
+        page.line(format_args!(
+            "{}  {}",
+            self.card.title(),
+            self.card.kind.name()
+        ));
+        if let Some(doc) = &self.doc {
+            let lines = page.allow(doc.len(), CALLERS_DIVISOR);
+            doc.write(page, lines);
+        }
+        let lines = page.allow(self.source.len(), 1);
+        self.source.write(page, lines);
+        page.gap();
+        if !self.members.is_empty() {
+            page.line(format_args!("members: {}", self.members.len()));
+            page.list(&self.members, 2, |it| {
+                let file = if it.file == self.card.file {
+                    String::new()
+                } else {
+                    format!("{}:", it.file)
+                };
+                format!("  {file}{}  {}", it.line, it.brief())
+            });
+        }
+        page.row("derives from", &self.bases, 2);
+        page.row("subtypes", &self.subtypes, RELATIVES_DIVISOR);
+        page.row("overrides", &self.overrides, RELATIVES_DIVISOR);
+        page.row("overridden by", &self.overridden_by, RELATIVES_DIVISOR);
+        if let Some(callees) = &self.callees {
+            callees.write_briefly(page, CALLEES_DIVISOR);
+        }
+        if let Some(callers) = &self.callers {
+            callers.write(page, CALLERS_DIVISOR);
+        }
+        page.row("used in", &self.uses, RELATIVES_DIVISOR);
+    }
+}
+
+fn doc_above(symbol: Symbol<'_>) -> Option<Excerpt> {
+    let (definition, text) = (symbol.definition(), symbol.graph.text(symbol.file)?);
+    let first = text.line_of(definition.doc.start);
+    (!definition.doc.is_empty() && first < definition.first_line)
+        .then(|| Excerpt::new(text, first..=definition.first_line - 1, []))
+}
+
+fn base_name(link: Link<'_>) -> String {
+    match (link.target(), link.outside()) {
+        (Some(base), _) => Mention::of(base).to_string(),
+        (None, Some(outside)) if !outside.package.is_empty() => {
+            format!("{} ({})", link.name(), outside.package)
+        }
+        _ => link.name().to_owned(),
+    }
+}

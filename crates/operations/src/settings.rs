@@ -1,0 +1,145 @@
+//! Settings, from the weakest source to the strongest: defaults, the user's file, the repository's
+//! file, and `CALLWEAVE_*` variables.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use callweave_facts::{Source, decode};
+use callweave_index::{Limits, Root, WorkTree};
+use etcetera::BaseStrategy;
+use toml::{Table, Value};
+
+use crate::Failure;
+
+const FILE_NAME: &str = "callweave.toml";
+/// About a page: enough for a function and its neighbours, and cheap enough to ask for often.
+const DEFAULT_MAX_TOKENS: usize = 2_000;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Settings {
+    pub max_tokens: usize,
+    pub limits: Limits,
+    pub index_dir: Option<PathBuf>,
+}
+
+struct Key {
+    name: &'static str,
+    /// A repository's file comes from strangers. It never names a place to write, a command or a host.
+    repository_may_set: bool,
+    set: fn(&mut Settings, &Value) -> Result<(), String>,
+}
+
+const KEYS: &[Key] = &[
+    Key {
+        name: "max_tokens",
+        repository_may_set: true,
+        set: |settings, value| {
+            settings.max_tokens = number(value, 0, u32::MAX.into())? as usize;
+            Ok(())
+        },
+    },
+    Key {
+        name: "max_file_bytes",
+        repository_may_set: true,
+        set: |settings, value| {
+            settings.limits.max_file_bytes = number(value, 1, Limits::LARGEST_FILE_BYTES)?;
+            Ok(())
+        },
+    },
+    Key {
+        name: "index_dir",
+        repository_may_set: false,
+        set: |settings, value| {
+            let path = Path::new(value.as_str().ok_or("must be a path in quotes")?);
+            settings.index_dir = Some(match (path.strip_prefix("~"), env::home_dir()) {
+                (Ok(below), Some(home)) => home.join(below),
+                _ => path.to_owned(),
+            });
+            Ok(())
+        },
+    },
+];
+
+/// A variable's value is always text, so text that spells a number counts as one.
+fn number(value: &Value, least: u64, most: u64) -> Result<u64, String> {
+    let number = match value {
+        Value::Integer(number) => u64::try_from(*number).ok(),
+        Value::String(text) => text.trim().parse().ok(),
+        _ => None,
+    };
+    number
+        .filter(|number| (least..=most).contains(number))
+        .ok_or_else(|| format!("must be a whole number from {least} to {most}, not {value}"))
+}
+
+impl Settings {
+    pub fn load(root: &Root) -> Result<Self, Failure> {
+        let mut settings = Self {
+            max_tokens: DEFAULT_MAX_TOKENS,
+            limits: Limits::default(),
+            index_dir: None,
+        };
+        if let Ok(folders) = etcetera::choose_base_strategy() {
+            let file = folders.config_dir().join("callweave").join(FILE_NAME);
+            settings.apply_file(&file, fs::read(&file), false)?;
+        }
+        let bytes = WorkTree::new(root.clone()).read(FILE_NAME);
+        settings.apply_file(&root.path().join(FILE_NAME), bytes, true)?;
+        for key in KEYS {
+            let variable = format!("CALLWEAVE_{}", key.name.to_uppercase());
+            if let Some(value) = env::var_os(&variable).filter(|it| !it.is_empty()) {
+                let value = Value::String(value.to_string_lossy().into_owned());
+                (key.set)(&mut settings, &value).map_err(|problem| Failure::Setting {
+                    origin: variable.into(),
+                    problem,
+                })?;
+            }
+        }
+        Ok(settings)
+    }
+
+    fn apply_file(
+        &mut self,
+        path: &Path,
+        bytes: io::Result<Vec<u8>>,
+        is_repository: bool,
+    ) -> Result<(), Failure> {
+        let applied = match bytes {
+            Ok(bytes) => self.apply(&decode(&bytes), is_repository),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
+            Err(cause) => Err(cause.to_string()),
+        };
+        applied.map_err(|problem| Failure::Setting {
+            origin: path.to_owned(),
+            problem,
+        })
+    }
+
+    fn apply(&mut self, text: &str, is_repository: bool) -> Result<(), String> {
+        if text.contains('\0') {
+            return Err("it holds NUL bytes; save it as UTF-8".to_owned());
+        }
+        let table = text.parse::<Table>();
+        for (name, value) in &table.map_err(|it| it.to_string().trim_end().to_owned())? {
+            let key = KEYS
+                .iter()
+                .min_by_key(|key| strsim::osa_distance(key.name, name))
+                .expect("there are settings");
+            if key.name != name {
+                let name = name.escape_debug();
+                return Err(format!(
+                    "`{name}` is not a setting; the nearest is `{}`",
+                    key.name
+                ));
+            }
+            if is_repository && !key.repository_may_set {
+                return Err(format!(
+                    "a repository cannot set `{name}`; use your own settings file or CALLWEAVE_{}",
+                    name.to_uppercase()
+                ));
+            }
+            (key.set)(self, value).map_err(|problem| format!("`{name}` {problem}"))?;
+        }
+        Ok(())
+    }
+}
