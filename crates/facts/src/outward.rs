@@ -18,7 +18,7 @@ use crate::{
 
 impl FileFacts {
     /// The name under which the file's own fields, its specifiers and its modules' globs are looked up.
-    /// No identifier is spelled so.
+    /// Below [`Key::extensions`] it stands for the names of their members. No identifier is spelled so.
     pub const HEAD: &str = "<head>";
 
     /// The keys by which the resolver finds this file, sorted.
@@ -114,6 +114,9 @@ impl FileFacts {
         for (index, extension) in self.extensions.iter().enumerate() {
             let key = Key::extensions(self.language.family(), &self[extension.target_name]);
             add(key, &|print| print.extension(ExtensionId::new(index)));
+            add(key.with(Self::HEAD), &|print| {
+                print.member_names(extension.members)
+            });
         }
         self.each_published(|key, definition| {
             add(key, &|print| {
@@ -243,6 +246,13 @@ impl<'f> Print<'f> {
         self.globs(extension.members);
     }
 
+    fn member_names(&mut self, scope: ScopeId) {
+        let facts = self.facts;
+        for &member in facts.members(scope) {
+            self.text(facts[member].name);
+        }
+    }
+
     /// What ranking a candidate for a call reads of it.
     fn shape(&mut self, id: DefinitionId) {
         let facts = self.facts;
@@ -287,10 +297,7 @@ impl<'f> Print<'f> {
             .members
             .filter(|_| definition.flags.contains(DefinitionFlags::STRUCTURAL))
         {
-            facts
-                .members(scope)
-                .iter()
-                .for_each(|&member| self.text(facts[member].name));
+            self.member_names(scope);
         }
         for base in &definition.bases {
             self.add(base.kind);

@@ -7,6 +7,8 @@ mod edge;
 mod project;
 mod resolver;
 mod rules;
+mod sites;
+mod solver;
 
 pub use edge::{Edge, EdgeKind, Evidence, Outside, Resolution, Site, SymbolId, Target};
 pub use project::{Project, Tree};

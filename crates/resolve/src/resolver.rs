@@ -1,8 +1,10 @@
 use std::sync::Arc;
 
-use callweave_facts::FileId;
+use callweave_facts::{Family, FileId};
+use rustc_hash::FxHashMap;
 
-use crate::{Resolution, Rulebook, Tree};
+use crate::solver::Solver;
+use crate::{Resolution, Rulebook, Tree, sites};
 
 /// The stack that a thread needs to extract or resolve any file within the stated limits.
 pub const STACK_BYTES: usize = 256 << 20;
@@ -10,15 +12,31 @@ pub const STACK_BYTES: usize = 256 << 20;
 /// Resolves files of one [`Tree`], on one thread. What it learns from one file speeds up the next, and
 /// never changes a result.
 pub struct Resolver<'t> {
-    _tree: &'t Arc<dyn Tree>,
+    tree: &'t Arc<dyn Tree>,
+    rulebook: Rulebook,
+    solvers: FxHashMap<Family, Solver<'t>>,
 }
 
 impl<'t> Resolver<'t> {
-    pub fn new(tree: &'t Arc<dyn Tree>, _rulebook: Rulebook) -> Self {
-        Self { _tree: tree }
+    pub fn new(tree: &'t Arc<dyn Tree>, rulebook: Rulebook) -> Self {
+        let solvers = FxHashMap::default();
+        Self {
+            tree,
+            rulebook,
+            solvers,
+        }
     }
 
-    pub fn resolve(&mut self, _file: FileId) -> Resolution {
-        Resolution::default()
+    pub fn resolve(&mut self, file: FileId) -> Resolution {
+        let Some(facts) = self.tree.facts(file) else {
+            return Resolution::default();
+        };
+        let family = facts.language.family();
+        let solver = self
+            .solvers
+            .entry(family)
+            .or_insert_with(|| Solver::new(self.tree, family, (self.rulebook)(family)));
+        solver.forget_if_large();
+        sites::resolve(solver, file)
     }
 }

@@ -80,6 +80,10 @@ pub struct Dialect {
     pub deref: Option<&'static str>,
     /// The method that reading a field calls on the field's value, if it has one.
     pub descriptor: Option<&'static str>,
+    /// The export that stands for its whole module, as what is assigned to `module.exports` does.
+    pub whole_export: Option<&'static str>,
+    /// Whether a type has an interface by having its methods.
+    pub structural: bool,
 }
 
 /// A family's lookup rules. Each answer must depend only on the arguments and on what it asks of the
@@ -129,9 +133,9 @@ pub trait Rules {
         true
     }
 
-    /// Whether code in `from` can ever hold a value whose type is defined at the path `other`. It bounds
-    /// the candidates for an unknown receiver, and the interfaces that a type is checked against.
-    fn may_reach(&self, _project: &Project<'_>, _from: FileId, _other: &str) -> bool {
+    /// Whether code in `from` can ever use a member of this name that is defined at the path `other`. It
+    /// bounds the candidates for an unknown receiver, and the interfaces that a type is checked against.
+    fn may_reach(&self, _project: &Project<'_>, _from: FileId, _other: &str, _name: &str) -> bool {
         true
     }
 }

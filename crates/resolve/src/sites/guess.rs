@@ -1,0 +1,347 @@
+//! Candidates for a call whose receiver has no known type.
+//!
+//! Every method of the name that the file could reach is a candidate, unless the arguments rule it out. An
+//! override is folded into the declaration that it overrides, since dispatch finds it from there. The rest
+//! are scored by what the code shows: the other members used on the same receiver, the receiver's name,
+//! and whether the file names the candidate's type. One that stands out is inferred.
+
+use std::rc::Rc;
+
+use callweave_facts::{
+    DefinitionFlags, FileFacts, Key, Owner, Reference, Space, StrId, Term, TermId, folder_of,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Sites;
+use crate::Evidence;
+use crate::solver::{Arguments, Def, Function, List, Shape, Ty};
+
+/// More than this is a list that nobody reads: the call is then left unresolved.
+const MOST_CANDIDATES: usize = 8;
+/// How many candidates are examined through their types, which reads their bases' files.
+const MOST_EXAMINED: usize = 24;
+/// How many other members of a receiver are checked.
+const MOST_COMPANIONS: usize = 6;
+
+/// The receiver is named as the type is: `query` and `Query`.
+const SAME_NAME: i32 = 5;
+/// One name ends with the other: `base_query` and `Query`.
+const LIKE_NAME: i32 = 3;
+const TYPE_NAMED_IN_FILE: i32 = 2;
+const SAME_FILE: i32 = 2;
+const SAME_FOLDER: i32 = 1;
+/// For each other member of the receiver that the type has, and against each that it lacks.
+const COMPANION: i32 = 2;
+const MISSING_COMPANION: i32 = -3;
+/// Where the language lets a call pass the wrong number of arguments.
+const WRONG_ARITY: i32 = -2;
+/// A test's own class is seldom what another file holds.
+const FOREIGN_TEST: i32 = -4;
+/// How far ahead the best must be to be inferred.
+const LEAD: i32 = 4;
+/// How far behind the best a candidate may be and stay.
+const REACH: i32 = 7;
+
+/// What tells one receiver from another within a file.
+type Receiver = (
+    Option<callweave_facts::BindingId>,
+    StrId,
+    Option<callweave_facts::DefinitionId>,
+);
+
+/// What is worked out once for a file, and only if it has a call to guess at.
+#[derive(Default)]
+pub(super) struct Guesses<'t> {
+    methods: FxHashMap<&'t str, Rc<[Def]>>,
+    usage: Option<Usage<'t>>,
+}
+
+struct Usage<'t> {
+    members: FxHashMap<Receiver, Vec<&'t str>>,
+    names: FxHashSet<&'t str>,
+}
+
+impl<'t> Usage<'t> {
+    fn of(facts: &'t FileFacts) -> Self {
+        let mut usage = Self {
+            members: FxHashMap::default(),
+            names: FxHashSet::default(),
+        };
+        for reference in &facts.references {
+            usage.names.insert(&facts[reference.name]);
+            let term = match facts[reference.term] {
+                Term::Call { callee, .. } => callee,
+                _ => reference.term,
+            };
+            if let Term::Member { of, name, .. } = facts[term]
+                && reference.kind != callweave_facts::ReferenceKind::Write
+                && let Some(receiver) = receiver(facts, of, reference)
+            {
+                let used = usage.members.entry(receiver).or_default();
+                if used.len() <= MOST_COMPANIONS && !used.contains(&&facts[name]) {
+                    used.push(&facts[name]);
+                }
+            }
+        }
+        usage
+    }
+}
+
+/// A variable is told by its first binding, and a field by its name within a class.
+fn receiver(facts: &FileFacts, term: TermId, at: &Reference) -> Option<Receiver> {
+    match facts[term] {
+        Term::Bound { bindings, .. } => {
+            let first = *facts.bindings_in(bindings).first()?;
+            Some((Some(first), facts[first].name, None))
+        }
+        Term::Member { name, .. } => Some((
+            None,
+            name,
+            at.within.map(|it| facts[it].parent.unwrap_or(it)),
+        )),
+        _ => None,
+    }
+}
+
+/// The last name written in a receiver: that of a variable, a field, or the function that gave it.
+fn receiver_name(facts: &FileFacts, term: TermId) -> &str {
+    match facts[term] {
+        Term::Bound { bindings, .. } => facts
+            .bindings_in(bindings)
+            .first()
+            .map_or("", |&it| &facts[facts[it].name]),
+        Term::Member { name, .. } | Term::Free { name, .. } => &facts[name],
+        Term::Call { callee: inner, .. } | Term::Index { of: inner, .. } => {
+            receiver_name(facts, inner)
+        }
+        _ => "",
+    }
+}
+
+fn letters(name: &str) -> String {
+    name.chars()
+        .filter(char::is_ascii_alphabetic)
+        .map(|it| it.to_ascii_lowercase())
+        .collect()
+}
+
+impl<'t> Sites<'_, 't> {
+    /// `may_leave` says that the receiver came from outside the repository.
+    pub(super) fn guess(
+        &mut self,
+        at: &Reference,
+        of: TermId,
+        name: &'t str,
+        arguments: &Arguments<'t>,
+        may_leave: bool,
+    ) -> Vec<(Def, Evidence)> {
+        let methods = self.methods_named(name);
+        if methods.is_empty() {
+            return Vec::new();
+        }
+        let usage = self
+            .guesses
+            .usage
+            .take()
+            .unwrap_or_else(|| Usage::of(self.facts));
+        let spelling = letters(receiver_name(self.facts, of));
+        let mut ranked: Vec<(Def, i32)> = methods
+            .iter()
+            .filter_map(|&def| Some((def, self.score(def, &spelling, arguments, &usage)?)))
+            .collect();
+        let companions = receiver(self.facts, of, at)
+            .and_then(|it| usage.members.get(&it))
+            .cloned()
+            .unwrap_or_default();
+        self.guesses.usage = Some(usage);
+        ranked.sort_by_key(|it| -it.1);
+        let unexamined = ranked.get(MOST_EXAMINED).map(|it| it.1);
+        ranked.truncate(MOST_EXAMINED);
+        for (def, score) in &mut ranked {
+            *score += self.companion_score(*def, name, &companions);
+        }
+        self.fold_overrides(&mut ranked);
+        let Some(&(best, top)) = ranked.first() else {
+            return Vec::new();
+        };
+        if unexamined.is_some_and(|score| top < score + LEAD) {
+            return Vec::new();
+        }
+        ranked.retain(|it| it.1 + REACH >= top);
+        // The language's own types are rivals, with no evidence for or against them.
+        let has_outside_rival = may_leave || self.solver.is_library_member(name);
+        let rival = ranked
+            .get(1)
+            .map(|it| it.1)
+            .into_iter()
+            .chain(has_outside_rival.then_some(TYPE_NAMED_IN_FILE))
+            .max();
+        if top >= 0 && rival.is_none_or(|rival| top >= rival + LEAD) {
+            let others = ranked[1..].iter().map(|it| (it.0, Evidence::Ambiguous));
+            return std::iter::once((best, Evidence::Inferred))
+                .chain(others)
+                .take(MOST_CANDIDATES)
+                .collect();
+        }
+        if ranked.len() > MOST_CANDIDATES {
+            let cut = ranked[MOST_CANDIDATES].1;
+            ranked.retain(|it| it.1 > cut);
+        }
+        ranked
+            .into_iter()
+            .filter(|it| !has_outside_rival || it.1 >= 0)
+            .map(|it| (it.0, Evidence::Ambiguous))
+            .collect()
+    }
+
+    fn methods_named(&mut self, name: &'t str) -> Rc<[Def]> {
+        if let Some(known) = self.guesses.methods.get(name) {
+            return known.clone();
+        }
+        let mut found = Vec::new();
+        for file in self
+            .solver
+            .publishers(Key::member(self.solver.family, name))
+        {
+            let (from, path) = (self.file, self.solver.path(file));
+            if self
+                .solver
+                .consult(|rules, project| rules.may_reach(project, from, path, name))
+                && let Some(unit) = self.solver.unit(file)
+            {
+                let facts = self.solver.facts(unit);
+                for (id, it) in facts.symbols() {
+                    let is_near = unit == self.unit
+                        || !it
+                            .flags
+                            .contains(DefinitionFlags::LOCAL | DefinitionFlags::TEST_SUPPORT);
+                    if facts.is_callable_member(it) && facts[it.name] == *name && is_near {
+                        found.push(Def { unit, id });
+                    }
+                }
+            }
+        }
+        self.guesses
+            .methods
+            .entry(name)
+            .or_insert(found.into())
+            .clone()
+    }
+
+    /// What a candidate's own declaration tells. `None` rules it out.
+    fn score(
+        &self,
+        def: Def,
+        receiver: &str,
+        arguments: &Arguments<'t>,
+        usage: &Usage<'t>,
+    ) -> Option<i32> {
+        let facts = self.solver.facts(def.unit);
+        let definition = &facts[def.id];
+        let mut score = 0;
+        let function = Function {
+            unit: def.unit,
+            signature: definition.signature?,
+            definition: None,
+            env: List::EMPTY,
+            unbound: false,
+        };
+        if !self.solver.takes(function, arguments) {
+            if self.solver.dialect.checks_arity {
+                return None;
+            }
+            score += WRONG_ARITY;
+        }
+        let path = facts.name_path(def.id);
+        let holder = path.len().checked_sub(2).map_or("", |at| path[at]);
+        let spelling = letters(holder);
+        let singular = receiver.strip_suffix('s').unwrap_or(receiver);
+        let alike = |long: &str, short: &str| short.len() > 2 && long.ends_with(short);
+        if !spelling.is_empty() && (spelling == receiver || spelling == singular) {
+            score += SAME_NAME;
+        } else if alike(&spelling, singular) || alike(singular, &spelling) {
+            score += LIKE_NAME;
+        }
+        if def.unit == self.unit {
+            return Some(score + SAME_FILE);
+        }
+        score += i32::from(usage.names.contains(holder)) * TYPE_NAMED_IN_FILE;
+        score += i32::from(folder_of(&facts.path) == folder_of(&self.facts.path)) * SAME_FOLDER;
+        Some(
+            score
+                + i32::from(definition.flags.contains(DefinitionFlags::TEST_SUPPORT))
+                    * FOREIGN_TEST,
+        )
+    }
+
+    /// An instance of the type that has a method.
+    fn holder(&mut self, method: Def) -> Ty {
+        let facts = self.solver.facts(method.unit);
+        let scope = self.solver.definition(method).scope;
+        match facts[scope].owner {
+            Owner::Definition(id) => self.solver.types.instance(Def { id, ..method }, &[]),
+            Owner::Extension(id) => self.solver.value(method.unit, facts[id].target),
+            Owner::None => self
+                .solver
+                .types
+                .make(Shape::Record(method.unit, scope, List::EMPTY)),
+        }
+    }
+
+    fn companion_score(&mut self, method: Def, name: &str, companions: &[&'t str]) -> i32 {
+        let mut score = 0;
+        for &companion in companions.iter().filter(|&&it| it != name) {
+            let holder = self.holder(method);
+            let found = self
+                .solver
+                .member(holder, companion, Space::VALUE | Space::FIELD);
+            if self.solver.is_place(found) {
+                score += COMPANION;
+            } else if found == Ty::ABSENT || self.solver.is_conjecture(found) {
+                score += MISSING_COMPANION;
+            }
+        }
+        // A subclass may supply what a base lacks, so several misses say little more than one.
+        score.max(2 * MISSING_COMPANION)
+    }
+
+    /// Drops the candidates that override another, which takes the best of their scores. Sorts the rest.
+    fn fold_overrides(&mut self, ranked: &mut Vec<(Def, i32)>) {
+        if ranked.len() > 1 {
+            let holders: Vec<Ty> = ranked.iter().map(|it| self.holder(it.0)).collect();
+            let mut folded = vec![false; ranked.len()];
+            for index in 0..ranked.len() {
+                let bases = self.declaring_bases(ranked[index].0, holders[index]);
+                let is_base = |other: usize| {
+                    !self.solver.same_head(holders[other], holders[index])
+                        && bases
+                            .iter()
+                            .any(|&it| self.solver.same_head(it, holders[other]))
+                };
+                for base in (0..ranked.len())
+                    .filter(|&other| is_base(other))
+                    .collect::<Vec<_>>()
+                {
+                    ranked[base].1 = ranked[base].1.max(ranked[index].1);
+                    folded[index] = true;
+                }
+            }
+            let mut folded = folded.into_iter();
+            ranked.retain(|_| folded.next() == Some(false));
+        }
+        ranked.sort_by_key(|it| -it.1);
+    }
+
+    fn declaring_bases(&mut self, method: Def, holder: Ty) -> Vec<Ty> {
+        let facts = self.solver.facts(method.unit);
+        let mut bases = self.solver.ancestry(holder).to_vec();
+        if let Owner::Extension(id) = facts[facts[method.id].scope].owner {
+            bases.extend(
+                facts[id]
+                    .interface
+                    .map(|term| self.solver.value(method.unit, term)),
+            );
+        }
+        bases
+    }
+}

@@ -1,0 +1,222 @@
+//! From one file's references and definitions to its edges.
+
+mod dispatch;
+mod guess;
+mod targets;
+
+use callweave_facts::{
+    DefinitionKind, FileFacts, FileId, Reference, ReferenceId, ReferenceKind, Term, TermId,
+};
+use rustc_hash::FxHashMap;
+
+use crate::solver::{Def, Shape, Solver, Ty, Unit};
+use crate::{Edge, EdgeKind, Evidence, Outside, Resolution, Site, SymbolId, Target};
+use targets::Targets;
+
+struct Sites<'s, 't> {
+    solver: &'s mut Solver<'t>,
+    file: FileId,
+    unit: Unit,
+    facts: &'t FileFacts,
+    resolution: Resolution,
+    outside: FxHashMap<Outside, u32>,
+    guesses: guess::Guesses<'t>,
+}
+
+pub(crate) fn resolve(solver: &mut Solver<'_>, file: FileId) -> Resolution {
+    let Some(unit) = solver.unit(file) else {
+        return Resolution::default();
+    };
+    let facts = solver.facts(unit);
+    let mut sites = Sites {
+        solver,
+        file,
+        unit,
+        facts,
+        resolution: Resolution::default(),
+        outside: FxHashMap::default(),
+        guesses: guess::Guesses::default(),
+    };
+    for (index, reference) in facts.references.iter().enumerate() {
+        let site = Site::Reference(ReferenceId::new(index));
+        let completed = sites.attempt(|sites| sites.reference(site, reference));
+        if !completed && reference.kind == ReferenceKind::Call {
+            sites.push(site, EdgeKind::Call, Evidence::Unresolved, Target::None);
+        }
+    }
+    for (id, _) in facts.symbols() {
+        sites.attempt(|sites| sites.dispatch(id));
+    }
+    let mut resolution = sites.resolution;
+    resolution.edges.shrink_to_fit();
+    resolution.lookups = solver.memo.end_file(unit);
+    resolution
+}
+
+impl<'t> Sites<'_, 't> {
+    /// Keeps the edges of one site only if the solver saw it through.
+    fn attempt(&mut self, work: impl FnOnce(&mut Self)) -> bool {
+        let Resolution {
+            edges,
+            outside,
+            folders,
+            ..
+        } = &self.resolution;
+        let before = (edges.len(), outside.len(), folders.len());
+        work(self);
+        let completed = self.solver.memo.end_site();
+        if !completed {
+            self.resolution.edges.truncate(before.0);
+            self.resolution.outside.truncate(before.1);
+            self.outside.retain(|_, index| (*index as usize) < before.1);
+            self.resolution.folders.truncate(before.2);
+        }
+        completed
+    }
+
+    fn push(&mut self, site: Site, kind: EdgeKind, evidence: Evidence, target: Target) {
+        self.resolution.edges.push(Edge {
+            site,
+            kind,
+            evidence,
+            target,
+        });
+    }
+
+    fn reference(&mut self, site: Site, reference: &Reference) {
+        let kind = match reference.kind {
+            ReferenceKind::Call => return self.call(site, reference),
+            ReferenceKind::Import => return self.import(site, reference.term, EdgeKind::Import),
+            ReferenceKind::TypeImport => {
+                return self.import(site, reference.term, EdgeKind::TypeImport);
+            }
+            ReferenceKind::Read => EdgeKind::Read,
+            ReferenceKind::Write => EdgeKind::Write,
+            ReferenceKind::Type => EdgeKind::Type,
+            ReferenceKind::Base => EdgeKind::Inherit,
+            ReferenceKind::Apply => EdgeKind::Apply,
+        };
+        let meaning = self.solver.meaning(self.unit, reference.term);
+        let follow = matches!(kind, EdgeKind::Inherit | EdgeKind::Apply);
+        let targets = Targets::of(self.solver, meaning, follow);
+        for (def, evidence) in targets.graded() {
+            let defined = self.solver.facts(def.unit)[def.id].kind;
+            let is_value =
+                (defined.is_function() && defined != DefinitionKind::Property) || defined.is_type();
+            let kind = if kind == EdgeKind::Read && is_value {
+                EdgeKind::Value
+            } else {
+                kind
+            };
+            self.push(site, kind, evidence, self.symbol(def));
+        }
+        if follow && targets.symbols.is_empty() {
+            self.leave(site, kind, &targets);
+        }
+    }
+
+    fn import(&mut self, site: Site, term: TermId, kind: EdgeKind) {
+        let meaning = self.solver.meaning(self.unit, term);
+        let targets = Targets::of(self.solver, meaning, false);
+        for (def, evidence) in targets.graded() {
+            self.push(site, kind, evidence, self.symbol(def));
+        }
+        let mut found = !targets.symbols.is_empty();
+        for one in self.solver.types.alternatives(meaning) {
+            let target = match self.solver.shape(one) {
+                Shape::File(file) => Target::File(file),
+                Shape::Folder(folder) | Shape::Namespace { folder, .. } => {
+                    self.resolution
+                        .folders
+                        .push(self.solver.types.spell(folder).to_owned());
+                    Target::Folder(self.resolution.folders.len() as u32 - 1)
+                }
+                _ => continue,
+            };
+            let evidence = if one.is_doubted() {
+                Evidence::Inferred
+            } else {
+                Evidence::Exact
+            };
+            self.push(site, kind, evidence, target);
+            found = true;
+        }
+        if !found && !self.leave(site, kind, &targets) && meaning == Ty::UNKNOWN {
+            self.push(site, kind, Evidence::Unresolved, Target::None);
+        }
+    }
+
+    fn call(&mut self, site: Site, reference: &Reference) {
+        let Term::Call {
+            mut callee,
+            arguments,
+        } = self.facts[reference.term]
+        else {
+            return;
+        };
+        if let Term::Specialise { of, .. } = self.facts[callee] {
+            callee = of;
+        }
+        let arguments = self.solver.written(self.unit, arguments);
+        let meaning = self.solver.meaning(self.unit, callee);
+        let meaning = self.solver.choose_implementations(meaning, &arguments);
+        let targets = Targets::of(self.solver, meaning, true);
+        let mut found = !targets.symbols.is_empty();
+        for (def, evidence) in targets.graded() {
+            self.push(site, EdgeKind::Call, evidence, self.symbol(def));
+        }
+        if !found
+            && !targets.is_surely_outside()
+            && let Term::Member { of, name, .. } = self.facts[callee]
+        {
+            let guesses = self.guess(
+                reference,
+                of,
+                &self.facts[name],
+                &arguments,
+                targets.outside.is_some(),
+            );
+            found = !guesses.is_empty();
+            for (def, evidence) in guesses {
+                self.push(site, EdgeKind::Call, evidence, self.symbol(def));
+            }
+        }
+        if !found && !self.leave(site, EdgeKind::Call, &targets) {
+            self.push(site, EdgeKind::Call, Evidence::Unresolved, Target::None);
+        }
+        for &instance in &targets.constructed {
+            let constructor = self.solver.constructor_places(instance);
+            for (def, evidence) in Targets::of(self.solver, constructor, false).graded() {
+                self.push(site, EdgeKind::Construct, evidence, self.symbol(def));
+            }
+        }
+    }
+
+    /// Adds the edge that leaves the repository, if there is one.
+    fn leave(&mut self, site: Site, kind: EdgeKind, targets: &Targets) -> bool {
+        let Some(ty) = targets.outside else {
+            return false;
+        };
+        let Shape::Outside { package, path } = self.solver.shape(ty) else {
+            return false;
+        };
+        let spell = |text| self.solver.types.spell(text).to_owned();
+        let outside = Outside {
+            package: spell(package),
+            name: spell(path),
+        };
+        let index = *self.outside.entry(outside).or_insert_with_key(|outside| {
+            self.resolution.outside.push(outside.clone());
+            self.resolution.outside.len() as u32 - 1
+        });
+        self.push(site, kind, Evidence::External, Target::Outside(index));
+        true
+    }
+
+    fn symbol(&self, def: Def) -> Target {
+        let key = self.solver.facts(def.unit)[def.id].key;
+        self.solver
+            .file(def.unit)
+            .map_or(Target::None, |file| Target::Symbol(SymbolId { file, key }))
+    }
+}

@@ -1,0 +1,306 @@
+//! Members and interfaces that a type is given from outside its body.
+
+use std::rc::Rc;
+
+use callweave_facts::{BindingFlags, Extension, ExtensionId, FileFacts, Key, Space};
+use smallvec::SmallVec;
+
+use super::generics::Solutions;
+use super::members::Lookup;
+use super::types::Env;
+use super::{Def, List, Query, Shape, Solver, Ty, Tys, Unit};
+
+impl<'t> Solver<'t> {
+    /// The extensions of a type, whatever its arguments; for `None`, those of every type.
+    fn extensions(&mut self, ty: Option<Ty>) -> Rc<[Ty]> {
+        let head = match ty.map(|ty| (ty, self.shape(ty))) {
+            Some((_, Shape::Instance(def, _))) => Some(self.types.instance(def, &[])),
+            Some((ty, Shape::Outside { .. })) if self.dialect.deref.is_some() => Some(ty.sure()),
+            Some(_) => return self.types.items(List::EMPTY),
+            None => None,
+        };
+        let all = self.ask(Query::Extensions(head), |solver| {
+            let all = solver.find_extensions(head);
+            solver.types.tuple(&all)
+        });
+        self.types.parts(all)
+    }
+
+    fn find_extensions(&mut self, head: Option<Ty>) -> Vec<Ty> {
+        let (name, home) = match head.map(|it| self.shape(it)) {
+            Some(Shape::Instance(def, _)) => (self.name(def).to_owned(), Some(def.unit)),
+            Some(Shape::Outside { path, .. }) => {
+                (last_part(self.types.spell(path)).to_owned(), None)
+            }
+            _ => (String::new(), None),
+        };
+        if head.is_some() && name.is_empty() {
+            return Vec::new();
+        }
+        let home_path = home.map(|unit| &self.facts(unit).path);
+        let mut files = self.publishers(Key::extensions(self.family, &name));
+        files.retain(|&file| {
+            home_path.is_none_or(|home| self.rules.may_extend(self.path(file), home))
+        });
+        let mut units: Vec<Unit> = files
+            .into_iter()
+            .filter_map(|file| self.unit(file))
+            .collect();
+        match home {
+            Some(unit) if self.file(unit).is_none() => units.insert(0, unit),
+            None if head.is_none() => units.push(self.library(self.rules.prelude())),
+            _ => {}
+        }
+        let mut found = Vec::new();
+        for unit in units {
+            let facts = self.facts(unit);
+            for (index, extension) in facts.extensions.iter().enumerate() {
+                if facts[extension.target_name] == *name
+                    && head.is_none_or(|head| self.targets(unit, extension, head))
+                {
+                    found.push(
+                        self.types
+                            .make(Shape::Extension(unit, ExtensionId::new(index))),
+                    );
+                }
+            }
+        }
+        found
+    }
+
+    fn targets(&mut self, unit: Unit, extension: &Extension, head: Ty) -> bool {
+        let target = self.value(unit, extension.target);
+        self.types
+            .alternatives(target)
+            .iter()
+            .any(|&it| self.same_type(it, head))
+    }
+
+    /// Another package may offer one type under several paths.
+    fn same_type(&self, left: Ty, right: Ty) -> bool {
+        match (self.shape(left), self.shape(right)) {
+            (Shape::Outside { path: left, .. }, Shape::Outside { path: right, .. }) => {
+                last_part(self.types.spell(left)) == last_part(self.types.spell(right))
+            }
+            _ => self.same_head(left, right),
+        }
+    }
+
+    fn extension(&self, ty: Ty) -> Option<(Unit, &'t Extension)> {
+        match self.shape(ty) {
+            Shape::Extension(unit, id) => Some((unit, &self.facts(unit)[id])),
+            _ => None,
+        }
+    }
+
+    /// What an extension's type parameters stand for in `ty`; `None` if it is for other arguments.
+    fn applied(&mut self, unit: Unit, extension: &Extension, ty: Ty, receiver: Ty) -> Option<Env> {
+        let target = self.value(unit, extension.target);
+        let mut parameters = Tys::new();
+        self.mentions(target, &mut parameters);
+        if let Some(interface) = extension.interface {
+            let interface = self.value(unit, interface);
+            self.mentions(interface, &mut parameters);
+        }
+        if self.conflicts(target, ty) {
+            return None;
+        }
+        let mut env = List::EMPTY;
+        if !parameters.is_empty() {
+            // Bounds such as `F: Fn() -> T` bring in parameters that the target does not mention.
+            for parameter in parameters.clone() {
+                for &bound in self.ancestry(parameter).iter().skip(1) {
+                    self.mentions(bound, &mut parameters);
+                }
+            }
+            let opened = self.opened(List::EMPTY, &parameters);
+            let pattern = self.substitute(target, opened);
+            let mut solutions = Solutions::new(opened);
+            self.unify(pattern, ty, &mut solutions);
+            let pairs: Tys = self
+                .types
+                .items(opened)
+                .chunks_exact(2)
+                .flat_map(|pair| [pair[0], solutions.get(pair[1]).unwrap_or(pair[1])])
+                .collect();
+            env = self.types.list(&pairs);
+        }
+        Some(self.types.extended(env, &[Ty::RECEIVER, receiver]))
+    }
+
+    /// Whether a known argument of `ty` is not the one that `target` spells out.
+    fn conflicts(&self, target: Ty, ty: Ty) -> bool {
+        let (Shape::Instance(left, wanted), Shape::Instance(right, given)) =
+            (self.shape(target), self.shape(ty))
+        else {
+            return false;
+        };
+        let mut pairs = self.types.slice(wanted).iter().zip(self.types.slice(given));
+        left != right
+            || pairs.any(|(&wanted, &given)| !given.is_doubted() && self.conflicts(wanted, given))
+    }
+
+    /// A member that an extension of `ty` defines. One of a trait counts only if the type has no other.
+    pub(super) fn in_extensions(&mut self, ty: Ty, lookup: Lookup<'t>) -> Ty {
+        let mut found: SmallVec<[(Ty, bool); 4]> = SmallVec::new();
+        let mut inherent = false;
+        for &extension in self.extensions(Some(ty)).iter() {
+            let Some((unit, extension)) = self.extension(extension) else {
+                continue;
+            };
+            let bindings = self.bindings_named(unit, extension.members, lookup.name, lookup.space);
+            if bindings.is_empty() || (inherent && extension.interface.is_some()) {
+                continue;
+            }
+            let Some(env) = self.applied(unit, extension, ty, lookup.receiver) else {
+                continue;
+            };
+            if extension.interface.is_none() && !std::mem::replace(&mut inherent, true) {
+                found.clear();
+            }
+            self.note(unit, FileFacts::HEAD);
+            let facts = self.facts(unit);
+            let dormant = extension.dormant
+                || facts.dormant
+                || bindings
+                    .iter()
+                    .all(|&id| facts[id].flags.contains(BindingFlags::DORMANT));
+            found.push((
+                self.places(unit, &bindings, lookup.space, env, lookup.access),
+                dormant,
+            ));
+        }
+        if found.is_empty() {
+            Ty::ABSENT
+        } else {
+            self.twins(&found)
+        }
+    }
+
+    /// A member that a trait of `ty` supplies.
+    pub(super) fn in_implemented(&mut self, ty: Ty, lookup: Lookup<'t>) -> Ty {
+        for &extension in self.extensions(Some(ty)).iter() {
+            let Some((unit, extension)) = self.extension(extension) else {
+                continue;
+            };
+            if self.supplies(unit, extension, lookup)
+                && let Some(env) = self.applied(unit, extension, ty, lookup.receiver)
+            {
+                return self.supplied(unit, extension, env, lookup);
+            }
+        }
+        Ty::ABSENT
+    }
+
+    /// A member that every type within some bounds has.
+    pub(super) fn in_blankets(&mut self, lookup: Lookup<'t>) -> Ty {
+        for &extension in self.extensions(None).iter() {
+            let Some((unit, extension)) = self.extension(extension) else {
+                continue;
+            };
+            if self.supplies(unit, extension, lookup)
+                && self.within_bounds(unit, extension, lookup.receiver)
+                && let Some(env) = self.applied(unit, extension, lookup.receiver, lookup.receiver)
+            {
+                let bindings =
+                    self.bindings_named(unit, extension.members, lookup.name, lookup.space);
+                if bindings.is_empty() {
+                    return self.supplied(unit, extension, env, lookup);
+                }
+                return self.places(unit, &bindings, lookup.space, env, lookup.access);
+            }
+        }
+        Ty::ABSENT
+    }
+
+    fn supplies(&mut self, unit: Unit, extension: &Extension, lookup: Lookup<'t>) -> bool {
+        let Some(interface) = extension.interface else {
+            return false;
+        };
+        let interface = self.value(unit, interface);
+        let Shape::Instance(def, _) = self.shape(self.types.alternatives(interface)[0]) else {
+            return false;
+        };
+        let members = self.definition(def).members;
+        members.is_some_and(|scope| {
+            !self
+                .bindings_named(def.unit, scope, lookup.name, lookup.space)
+                .is_empty()
+        })
+    }
+
+    fn supplied(&mut self, unit: Unit, extension: &Extension, env: Env, lookup: Lookup<'t>) -> Ty {
+        let interface = self.interface(unit, extension, env);
+        self.each(interface, |solver, interface| {
+            solver.own_member(interface, lookup)
+        })
+    }
+
+    fn interface(&mut self, unit: Unit, extension: &Extension, env: Env) -> Ty {
+        let interface = extension
+            .interface
+            .map_or(Ty::UNKNOWN, |it| self.value(unit, it));
+        self.substitute(interface, env)
+    }
+
+    fn within_bounds(&mut self, unit: Unit, extension: &Extension, ty: Ty) -> bool {
+        let target = self.value(unit, extension.target);
+        let Shape::Parameter(parameter) = self.shape(target) else {
+            return false;
+        };
+        let bounds = self.declared_bases(parameter, List::EMPTY);
+        bounds.iter().all(|&(bound, _)| match self.shape(bound) {
+            Shape::Function(_) => !self.inherited_callables(ty).is_empty(),
+            Shape::Marker(_) => true,
+            _ => self.view(ty, bound).is_some(),
+        })
+    }
+
+    /// The trait `head`, with its arguments, if an extension gives it to `ty`.
+    pub(super) fn implemented(&mut self, ty: Ty, ancestry: &[Ty], head: Ty) -> Ty {
+        let owners = ancestry.iter().copied().map(Some).chain([None]);
+        for owner in owners {
+            for &extension in self.extensions(owner).iter() {
+                let Some((unit, extension)) = self.extension(extension) else {
+                    continue;
+                };
+                let interface = self.interface(unit, extension, List::EMPTY);
+                if self.same_type(interface, head)
+                    && (owner.is_some() || self.within_bounds(unit, extension, ty))
+                    && let Some(env) = self.applied(unit, extension, owner.unwrap_or(ty), ty)
+                {
+                    return self.interface(unit, extension, env);
+                }
+            }
+        }
+        Ty::ABSENT
+    }
+
+    /// The names of the methods that extensions give to a type.
+    pub fn extension_names(&mut self, def: Def) -> Vec<&'t str> {
+        let key = Key::extensions(self.family, self.name(def));
+        self.memo.note(key.with(FileFacts::HEAD), None);
+        let instance = self.types.instance(def, &[]);
+        let mut names = Vec::new();
+        for &extension in self.extensions(Some(instance)).iter() {
+            let Some((unit, extension)) = self.extension(extension) else {
+                continue;
+            };
+            let facts = self.facts(unit);
+            let members = facts
+                .members(extension.members)
+                .iter()
+                .map(|&id| &facts[id]);
+            names.extend(
+                members
+                    .filter(|it| it.space.contains(Space::VALUE))
+                    .map(|it| &facts[it.name]),
+            );
+        }
+        names
+    }
+}
+
+pub(super) fn last_part(path: &str) -> &str {
+    path.rsplit('.').next().unwrap_or(path)
+}
