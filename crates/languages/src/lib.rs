@@ -5,7 +5,9 @@
 
 mod go;
 mod javascript;
+mod library;
 mod nesting;
+mod paths;
 mod python;
 mod role;
 mod rust;

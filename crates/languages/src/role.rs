@@ -66,6 +66,17 @@ pub fn role_of(path: &str, text: &str) -> FileRole {
     }
 }
 
+/// Whether code at `from` is likely to hold values of a type defined at `other`. Tests and examples are
+/// used only from their own folder and those below it.
+pub(crate) fn is_within_reach(from: &str, other: &str) -> bool {
+    let is_apart = |path| matches!(role_of(path, ""), FileRole::Test | FileRole::Example);
+    let is_below = || {
+        let rest = from.strip_prefix(folder_of(other));
+        rest.is_some_and(|rest| rest.starts_with('/') || rest == from)
+    };
+    !is_apart(other) || (is_below() && is_apart(from))
+}
+
 fn is_generated(text: &str) -> bool {
     let top = &text[..text.floor_char_boundary(NOTICE_BYTES)];
     top.contains("@generated") || (top.contains("DO NOT EDIT") && top.contains("enerated"))

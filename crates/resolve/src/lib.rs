@@ -11,6 +11,6 @@ mod sites;
 mod solver;
 
 pub use edge::{Edge, EdgeKind, Evidence, Outside, Resolution, Site, SymbolId, Target};
-pub use project::{Project, Tree};
+pub use project::{Project, Remembered, Tree};
 pub use resolver::{Resolver, STACK_BYTES};
 pub use rules::{Dialect, Linearisation, Module, Narrowing, Rulebook, Rules};

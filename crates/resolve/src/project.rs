@@ -1,9 +1,11 @@
 //! What the resolver and the rules can see of a repository.
 
 use std::cell::RefCell;
+use std::hash::Hash;
 use std::sync::Arc;
 
 use callweave_facts::{FileFacts, FileId, Key};
+use rustc_hash::FxHashMap;
 
 /// One state of a repository. Lists are ordered by path.
 pub trait Tree: Send + Sync {
@@ -25,7 +27,7 @@ pub trait Tree: Send + Sync {
 }
 
 /// A [`Tree`] that records each lookup, so that the file being resolved is resolved again when the answer
-/// changes. Rules that keep a cache must still make, or [`note`](Self::note), the lookups behind a hit.
+/// changes. Rules keep what they learn in a [`Remembered`], so that this holds for them too.
 pub struct Project<'t> {
     tree: &'t Arc<dyn Tree>,
     lookups: RefCell<Vec<Key>>,
@@ -109,5 +111,30 @@ impl<'t> Project<'t> {
     fn head(&self, file: FileId) -> Option<&'t FileFacts> {
         self.note(Key::outward(self.tree.path(file)).with(FileFacts::HEAD));
         self.tree.facts(file)
+    }
+}
+
+/// A cache for rules, which notes on each hit the lookups that the first answer made.
+pub struct Remembered<K, V>(RefCell<FxHashMap<K, (V, Vec<Key>)>>);
+
+impl<K, V> Default for Remembered<K, V> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<K: Hash + Eq, V: Clone> Remembered<K, V> {
+    pub fn get(&self, project: &Project<'_>, key: K, work: impl FnOnce() -> V) -> V {
+        if let Some((value, lookups)) = self.0.borrow().get(&key) {
+            project.lookups.borrow_mut().extend_from_slice(lookups);
+            return value.clone();
+        }
+        let first = project.lookups.borrow().len();
+        let value = work();
+        let mut lookups = project.lookups.borrow()[first..].to_vec();
+        lookups.sort_unstable();
+        lookups.dedup();
+        self.0.borrow_mut().insert(key, (value.clone(), lookups));
+        value
     }
 }
