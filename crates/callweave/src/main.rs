@@ -4,6 +4,7 @@ mod arguments;
 mod progress;
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use callweave_operations::{Failure, Format, Project, Request};
@@ -33,11 +34,7 @@ fn main() -> ExitCode {
     })
 }
 
-fn answer(
-    request: &dyn Request,
-    folder: Option<&std::path::Path>,
-    format: Format,
-) -> io::Result<ExitCode> {
+fn answer(request: &dyn Request, folder: Option<&Path>, format: Format) -> io::Result<ExitCode> {
     let reply =
         Project::open(folder).and_then(|project| request.answer(&project, format, &Bar::new()));
     let failure = match reply {

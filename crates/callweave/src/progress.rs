@@ -1,5 +1,6 @@
 //! A progress bar on standard error, if that is a terminal.
 
+use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use callweave_index::{Progress, Stage};
@@ -11,7 +12,7 @@ const QUIET_TIME: Duration = Duration::from_millis(200);
 pub struct Bar {
     bar: ProgressBar,
     began: Instant,
-    shown: std::sync::Once,
+    shown: Once,
 }
 
 impl Bar {
@@ -19,7 +20,7 @@ impl Bar {
         Self {
             bar: ProgressBar::hidden(),
             began: Instant::now(),
-            shown: std::sync::Once::new(),
+            shown: Once::new(),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Keeping a stored index up to date with a work tree.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use callweave_facts::{Source, SourceFile};
@@ -56,7 +56,7 @@ impl Index {
         }
     }
 
-    pub fn folder(&self) -> &PathBuf {
+    pub fn folder(&self) -> &Path {
         &self.folder.0
     }
 

@@ -144,7 +144,7 @@ impl<'g> Mentions<'g> {
 
 /// `a/b.py:12` is a path, whose last segment keeps its dot; `a.b.c` and `a::b` are modules.
 fn path_segments(token: &str) -> Vec<&str> {
-    let token = token.trim_end_matches(|it: char| it == ':' || it == '.');
+    let token = token.trim_end_matches([':', '.']);
     let token = match token.split_once(':') {
         Some((path, line)) if line.starts_with(|it: char| it.is_ascii_digit()) => path,
         _ => token,

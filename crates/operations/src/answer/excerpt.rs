@@ -18,6 +18,9 @@ pub(crate) struct Excerpt {
     /// Indexes into `lines`, in the order in which they earn a place.
     #[serde(skip)]
     order: Vec<usize>,
+    /// How many of those were asked for.
+    #[serde(skip)]
+    telling: usize,
 }
 
 impl Excerpt {
@@ -30,15 +33,27 @@ impl Excerpt {
         let first_line = *range.start();
         let lines: Vec<String> = range.clone().map(|it| text.line(it).to_owned()).collect();
         let mut placed = vec![false; lines.len()];
-        let order = (telling.into_iter().chain(range.clone()))
-            .filter(|line| range.contains(line))
-            .map(|line| (line - first_line) as usize)
-            .filter(|&index| !std::mem::replace(&mut placed[index], true));
+        let mut place = |line: u32| {
+            let index = range
+                .contains(&line)
+                .then(|| (line - first_line) as usize)?;
+            (!std::mem::replace(&mut placed[index], true)).then_some(index)
+        };
+        let mut order: Vec<usize> = telling.into_iter().filter_map(&mut place).collect();
+        let telling = order.len();
+        order.extend(range.clone().filter_map(place));
         Self {
             first_line,
-            order: order.collect(),
             lines,
+            order,
+            telling,
         }
+    }
+
+    /// Keeps the other lines folded, however much room there is.
+    pub fn telling_only(mut self) -> Self {
+        self.order.truncate(self.telling);
+        self
     }
 
     /// A symbol's source, its signature first.
@@ -53,8 +68,9 @@ impl Excerpt {
         Self::new(text, range, header.chain(telling))
     }
 
+    /// The most lines that it would write.
     pub fn len(&self) -> usize {
-        self.lines.len()
+        self.order.len()
     }
 
     /// Writes about `most` lines, less their shared indentation.
@@ -74,12 +90,24 @@ impl Excerpt {
         let width = (self.first_line as usize + self.lines.len())
             .to_string()
             .len();
-        for (index, line) in self.lines.iter().enumerate() {
-            if shown[index] {
-                let number = self.first_line as usize + index;
+        let numbered: Vec<_> = (self.first_line..).zip(&self.lines).zip(shown).collect();
+        let mut runs = numbered.chunk_by(|a, b| a.1 == b.1).peekable();
+        while let Some(run) = runs.next() {
+            if !run[0].1 {
+                continue;
+            }
+            // In an outline, where lines stand alone, the mark takes no line of its own.
+            let is_folded = runs.peek().is_some();
+            let mark = if is_folded && run.len() == 1 {
+                " …"
+            } else {
+                ""
+            };
+            for ((number, line), _) in run {
                 let line = clipped(line.get(margin..).unwrap_or_default(), MOST_LINE_CHARACTERS);
-                page.line(format_args!("{number:>width$}  {line}"));
-            } else if index > 0 && shown[index - 1] {
+                page.line(format_args!("{number:>width$}  {line}{mark}"));
+            }
+            if is_folded && run.len() > 1 {
                 page.line(format_args!("{:>width$}", "…"));
             }
         }

@@ -10,8 +10,8 @@ use crate::calls::calls_of;
 
 // What each group gets of the room that direct calls from production code get.
 const DISPATCH_DIVISOR: usize = 2;
-const TESTS_DIVISOR: usize = 3;
-const DOUBTFUL_DIVISOR: usize = 4;
+const TESTS_DIVISOR: usize = 5;
+const DOUBTFUL_DIVISOR: usize = 3;
 
 #[derive(Serialize)]
 pub(crate) struct Inbound {

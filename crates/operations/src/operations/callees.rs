@@ -8,7 +8,7 @@ use crate::session::Session;
 use crate::targets::{Others, choose_symbol};
 use crate::{Failure, Toolset};
 
-/// What a function, method or class calls, and where each callee is defined
+/// What a function, method or class calls, and where each callee is defined.
 #[derive(Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Callees {

@@ -12,7 +12,7 @@ use crate::{Failure, Toolset};
 /// Overrides are a pointer to other questions.
 const OVERRIDES_DIVISOR: usize = 12;
 
-/// The calls of a function, method or class, each with its line
+/// The calls of a function, method or class, each with its line.
 ///
 /// Includes calls through a base or an interface, marked, and counts the doubtful ones apart.
 #[derive(Args, Deserialize, JsonSchema)]

@@ -14,6 +14,9 @@ use crate::{Failure, Toolset};
 
 /// The right file is rarely further down.
 const MOST_FILES: usize = 8;
+/// Beyond the first few, a file is listed only if it has this share of the best one's score.
+const LEAST_FILES: usize = 5;
+const LEAST_FILE_SHARE: f32 = 0.5;
 const SYMBOLS_NAMED_IN_A_FILE: usize = 3;
 /// With more, the usual budget leaves none of them enough source to act on.
 const MOST_PASSAGES: usize = 4;
@@ -30,7 +33,7 @@ const MOST_NEIGHBOURS_LISTED: usize = 3;
 /// Two symbols that are further apart are not related in a way that a path explains.
 const PATH_DEPTH: usize = 4;
 
-/// Start here: the files and code for a task, a question, an issue or a stack trace
+/// Start here: the files and code for a task, a question, an issue or a stack trace.
 ///
 /// Gives ranked files, then the best symbols with numbered source, their callers and their tests.
 #[derive(Args, Deserialize, JsonSchema)]
@@ -64,6 +67,7 @@ struct Shown {
     symbol: Option<Card>,
     source: Excerpt,
     callers: Vec<Mention>,
+    callers_by_dispatch: Vec<Mention>,
     tests: Vec<Mention>,
 }
 
@@ -76,7 +80,11 @@ impl Operation for Context {
         check_query("task", self.task.trim())?;
         let graph = session.graph()?;
         let mut ranking = rank(graph, &self.task, &Filter::default());
-        ranking.files.truncate(MOST_FILES);
+        let best = ranking.files.first().map_or(0.0, |it| it.score);
+        let close = ranking
+            .files
+            .partition_point(|it| it.score >= best * LEAST_FILE_SHARE);
+        ranking.files.truncate(close.clamp(LEAST_FILES, MOST_FILES));
         let files = ranking.files.iter().map(|file| Candidate::of(graph, file));
         let passages = chosen(&ranking)
             .into_iter()
@@ -91,17 +99,14 @@ impl Operation for Context {
     }
 }
 
-/// The functions that the task names, then the best of the best files.
+/// The symbols that the task names, then the best of the best files.
 fn chosen<'r, 'g>(ranking: &'r Ranking<'g>) -> Vec<&'r Passage<'g>> {
-    let all = ranking
-        .files
-        .iter()
-        .flat_map(|it| &it.passages)
-        .map(|it| &it.0);
-    let named = all.filter(|passage| {
-        (passage.symbol)
-            .is_some_and(|it| ranking.named.contains(&it) && !it.definition().kind.is_variable())
-    });
+    let all = ranking.files.iter().flat_map(|it| &it.passages);
+    let is_named =
+        |it: Symbol<'g>| ranking.named.contains(&it) && !it.definition().kind.is_variable();
+    let named = all
+        .map(|it| &it.0)
+        .filter(|it| it.symbol.is_some_and(is_named));
     let leading = ranking
         .files
         .iter()
@@ -116,11 +121,21 @@ fn chosen<'r, 'g>(ranking: &'r Ranking<'g>) -> Vec<&'r Passage<'g>> {
         });
     let mut chosen: Vec<&Passage<'g>> = Vec::new();
     for passage in named.take(MOST_PASSAGES / 2).chain(leading) {
-        if chosen.len() < MOST_PASSAGES && !chosen.iter().any(|it| std::ptr::eq(*it, passage)) {
+        // Of a class and its method, the method is the place to act.
+        if let Some(holder) = chosen.iter_mut().find(|it| holds(it, passage)) {
+            *holder = passage;
+        } else if !chosen.iter().any(|it| holds(passage, it)) {
             chosen.push(passage);
         }
     }
+    chosen.truncate(MOST_PASSAGES);
     chosen
+}
+
+/// Whether one passage is the other, or stands around it.
+fn holds<'g>(outer: &Passage<'g>, inner: &Passage<'g>) -> bool {
+    let mut around = inner.symbol.into_iter().flat_map(Symbol::outwards);
+    std::ptr::eq(outer, inner) || around.any(|it| Some(it) == outer.symbol)
 }
 
 fn path_between(named: &[Symbol<'_>]) -> Vec<Step> {
@@ -156,6 +171,17 @@ impl Shown {
         });
         let file = &graph.files()[passage.file];
         let source = match passage.symbol {
+            Some(symbol) if symbol.definition().kind.is_type() => {
+                let members = symbol
+                    .members()
+                    .into_iter()
+                    .filter(|it| it.parent() == Some(symbol));
+                let outline: Vec<u32> = members.map(|it| it.definition().line).collect();
+                let opening = symbol.definition().line..symbol.definition().line + REACH;
+                let before_members = opening.take_while(|line| outline.iter().all(|it| line < it));
+                let lines: Vec<u32> = anchors.iter().copied().chain(before_members).collect();
+                Excerpt::of(symbol, lines.into_iter().chain(outline)).telling_only()
+            }
             Some(symbol) => Excerpt::of(symbol, around),
             None => {
                 let best = passage.lines[0];
@@ -164,19 +190,21 @@ impl Shown {
             }
         };
         let mut calls = passage.symbol.map_or(Vec::new(), calls_of);
-        // A place has no mark for doubt or dispatch, so calls by dispatch serve only for want of others.
         calls.retain(|call| !call.is_doubtful());
-        if calls.iter().any(|call| call.via.is_none()) {
-            calls.retain(|call| call.via.is_none());
-        }
-        let links = calls.iter().map(|call| call.link);
-        let (tests, callers) = links.partition(|link| link.role() == FileRole::Test);
+        let places = |is_test: bool, by_dispatch: bool| {
+            let calls = calls.iter().filter(|it| it.via.is_some() == by_dispatch);
+            let links = calls
+                .map(|it| it.link)
+                .filter(|it| (it.role() == FileRole::Test) == is_test);
+            Mention::places(links.collect())
+        };
         Some(Self {
             file: file.path.clone(),
             symbol: passage.symbol.map(Card::of),
             source,
-            callers: Mention::places(callers),
-            tests: Mention::places(tests),
+            callers: places(false, false),
+            callers_by_dispatch: places(false, true),
+            tests: places(true, false),
         })
     }
 
@@ -186,7 +214,11 @@ impl Shown {
         page.line(self.symbol.as_ref().map_or(self.file.clone(), Card::title));
         let lines = page.allow(self.source.len().min(MOST_SOURCE_LINES), place);
         self.source.write(page, lines);
-        for (label, all) in [("callers", &self.callers), ("tests", &self.tests)] {
+        for (label, all) in [
+            ("callers", &self.callers),
+            ("callers by dispatch", &self.callers_by_dispatch),
+            ("tests", &self.tests),
+        ] {
             page.row_of_at_most(MOST_NEIGHBOURS_LISTED, label, all, 8 * place);
         }
     }

@@ -11,7 +11,7 @@ use crate::catalogue::Operation;
 use crate::session::Session;
 use crate::{Failure, Toolset};
 
-/// Print every call as JSON Lines: a line for each call site and candidate
+/// Print every call as JSON Lines: a line for each call site and candidate.
 #[derive(Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ExportCalls {}

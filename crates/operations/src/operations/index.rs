@@ -8,7 +8,7 @@ use crate::catalogue::Operation;
 use crate::session::Session;
 use crate::{Failure, Toolset};
 
-/// Build the index, or bring it up to date
+/// Build the index, or bring it up to date.
 ///
 /// Every command does this for itself; run it to pay for the first index ahead of time.
 #[derive(Args, Deserialize, JsonSchema)]

@@ -29,7 +29,7 @@ const HEADINGS: &[(&str, &[EdgeKind], usize)] = &[
 ];
 const DOUBTFUL_DIVISOR: usize = 4;
 
-/// Every use of a symbol: calls, values, reads, writes, types, subtypes and imports, told apart
+/// Every use of a symbol: calls, values, reads, writes, types, subtypes and imports, told apart.
 ///
 /// For a file or a folder, the imports of it.
 #[derive(Args, Deserialize, JsonSchema)]

@@ -1,8 +1,8 @@
 use callweave_facts::{FileId, FileRole};
 use callweave_index::{Graph, Symbol};
-use callweave_search::{Filter, NameMatch, Target, by_name, by_regex, find_targets, rank};
+use callweave_search::{Filter, Line, NameMatch, Target, by_name, by_regex, find_targets, rank};
 use clap::Args;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -20,7 +20,7 @@ const MOST_WORD_HITS_IN_A_FILE: usize = 3;
 const LEAST_SHARE: f32 = 0.4;
 const MOST_TEXT_CHARACTERS: usize = 160;
 
-/// Find symbols by name (whole, partial, any case, misspelt) or by words, or lines by regex
+/// Find symbols by name (whole, partial, any case, misspelt) or by words, or lines by regex.
 ///
 /// Hits stand under their file and enclosing symbol, definitions first.
 #[derive(Args, Deserialize, JsonSchema)]
@@ -107,7 +107,7 @@ fn choice<T: DeserializeOwned>(what: &str, text: Option<&str>) -> Result<Option<
 
 fn regex_hits(graph: &Graph, pattern: &str, filter: &Filter) -> Result<Vec<Hit>, Failure> {
     let mut lines = by_regex(graph, pattern, filter)?;
-    let is_definition = |it: &callweave_search::Line<'_>| {
+    let is_definition = |it: &Line<'_>| {
         it.within
             .is_some_and(|symbol| symbol.definition().line == it.line)
     };
@@ -225,12 +225,12 @@ impl Answer for Found {
 
 /// Files stand in the order of their best hits.
 fn write_by_file(page: &mut Page, hits: &[Hit]) {
-    let mut places = rustc_hash::FxHashMap::default();
+    let mut places = FxHashMap::default();
     for (place, hit) in hits.iter().enumerate() {
         places.entry(&hit.file).or_insert(place);
     }
     let mut hits: Vec<&Hit> = hits.iter().collect();
-    hits.sort_by_key(|it| places[&it.file]);
+    hits.sort_by_key(|it| (places[&it.file], it.line));
     let symbol_line = |hit: &Hit| hit.symbol.as_ref().map(|it| it.line);
     for in_file in hits.chunk_by(|a, b| a.file == b.file) {
         page.line(&in_file[0].file);

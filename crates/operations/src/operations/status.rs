@@ -15,7 +15,7 @@ use crate::{Failure, Toolset};
 /// A few examples tell what a reason for skipping covers; the JSON form has them all.
 const MOST_SKIPPED_LISTED: usize = 4;
 
-/// What is indexed, what was skipped and why, and how well each language's calls resolve
+/// What is indexed, what was skipped and why, and how well each language's calls resolve.
 #[derive(Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Status {}

@@ -19,7 +19,7 @@ const PATH_DEPTH: usize = 12;
 const MOST_DEPTH: usize = 50;
 const MOST_PATHS: usize = 3;
 
-/// Follow calls over several steps: down to callees, up to callers, or along the paths to another symbol
+/// Follow calls over several steps: down to callees, up to callers, or along the paths to another symbol.
 #[derive(Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Trace {

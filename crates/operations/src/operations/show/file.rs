@@ -1,3 +1,4 @@
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use callweave_facts::{DefinitionFlags, DefinitionKind, FileId, FileRole, Language, SyntaxFault};
@@ -5,7 +6,7 @@ use callweave_index::{Graph, Symbol};
 use callweave_resolve::{EdgeKind, Target};
 use serde::Serialize;
 
-use super::around;
+use super::{REACH, around};
 use crate::answer::{Card, Excerpt, Page, count};
 use crate::operations::refs::imports_of;
 
@@ -48,10 +49,7 @@ impl FileView {
             .collect();
         outline.sort_by_key(|it| it.card.line);
         let range = match line {
-            Some(line) => Some(
-                around(line).min().unwrap_or(1).max(1)
-                    ..=around(line).max().unwrap_or(1).min(file.lines),
-            ),
+            Some(line) => Some(line.saturating_sub(REACH).max(1)..=file.lines.min(line + REACH)),
             None => outline.is_empty().then_some(1..=file.lines),
         };
         let telling = line.into_iter().flat_map(around);
@@ -137,7 +135,7 @@ impl FileView {
                 is_aside,
                 it.depth,
                 !it.card.kind.is_type(),
-                std::cmp::Reverse(it.card.visibility),
+                Reverse(it.card.visibility),
             )
         });
         kept.truncate(page.allow(kept.len(), 1));

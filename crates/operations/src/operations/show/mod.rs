@@ -19,7 +19,7 @@ use crate::{Failure, Toolset};
 /// More than a budget can say anything of.
 const MOST_TARGETS: usize = 100;
 
-/// Read code by name: a symbol's source and relations, a file's outline, or a folder's map
+/// Read code by name: a symbol's source and relations, a file's outline, or a folder's map.
 ///
 /// A symbol comes with its numbered source, callers, callees, overrides and tests. With no target, maps
 /// the whole project.
@@ -99,16 +99,15 @@ impl Operation for Show {
 
 /// The line of `file.py:120`, which stays in sight however the source is folded.
 fn line_in(target: &str) -> Option<u32> {
-    target
-        .split([':', '-'])
-        .skip(1)
-        .find_map(|it| it.parse().ok())
-        .filter(|_| target.contains(':'))
+    let (_, rest) = target.split_once(':')?;
+    rest.split([':', '-']).next()?.parse().ok()
 }
+
+/// How many lines on each side of such a line come with it.
+const REACH: u32 = 15;
 
 /// A line, then its neighbours outwards.
 fn around(line: u32) -> impl Iterator<Item = u32> {
-    const REACH: u32 = 15;
     (0..=REACH).flat_map(move |reach| [line.saturating_add(reach), line.saturating_sub(reach)])
 }
 

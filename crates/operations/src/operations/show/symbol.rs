@@ -1,10 +1,13 @@
+use std::cmp::Reverse;
+
 use callweave_facts::DefinitionFlags;
 use callweave_index::{Link, Symbol};
-use callweave_resolve::EdgeKind;
+use callweave_resolve::{EdgeKind, Evidence};
 use serde::Serialize;
 
 use super::around;
 use crate::answer::{Card, Excerpt, Inbound, Mention, Outbound, Page};
+use crate::calls::runs;
 
 // Source is what was asked for; its relations get these parts of the room.
 const CALLERS_DIVISOR: usize = 8;
@@ -40,7 +43,10 @@ impl SymbolView {
         // Folded, a type reads as its outline.
         let outline = inside.iter().filter(|it| !it.has(DefinitionFlags::LOCAL));
         let mut outline: Vec<&Symbol<'_>> = outline.collect();
-        outline.sort_by_key(|it| it.definition().kind.is_variable());
+        outline.sort_by_key(|it| {
+            let member = it.definition();
+            (member.kind.is_variable(), Reverse(member.visibility))
+        });
         let asked = line
             .filter(|&it| it > definition.line)
             .into_iter()
@@ -52,7 +58,9 @@ impl SymbolView {
         let mut uses = symbol.incoming();
         uses.retain(|&link| {
             use EdgeKind::{Read, Type, Value, Write};
-            matches!(link.edge.kind, Read | Write | Value | Type) && !crate::calls::runs(link)
+            matches!(link.edge.kind, Read | Write | Value | Type)
+                && link.edge.evidence != Evidence::Ambiguous
+                && !runs(link)
         });
         let is_callable = !definition.kind.is_variable();
         let callers = Some(Inbound::of(symbol)).filter(|it| {
