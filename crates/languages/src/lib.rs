@@ -3,6 +3,7 @@
 //! Internal to Callweave, with no stable interface. A family of languages is one folder and one line of
 //! [`support`]. No family knows another, and none knows the store.
 
+mod comments;
 mod go;
 mod javascript;
 mod library;

@@ -157,9 +157,7 @@ impl<'a> Extractor<'a> {
             }
             Expr::Compare(it) => {
                 self.expression(&it.left);
-                it.comparators
-                    .iter()
-                    .for_each(|it| drop(self.expression(it)));
+                it.comparators.iter().for_each(|it| _ = self.expression(it));
                 TermId::UNKNOWN
             }
             // A coroutine stands for its result, so only a declared awaitable has anything to unwrap.

@@ -86,9 +86,9 @@ impl<'a> Extractor<'a> {
                     .into_iter()
                     .for_each(|it| it.returns.extend(value));
             }
-            Stmt::Expr(it) => drop(self.expression(&it.value)),
-            Stmt::Delete(it) => it.targets.iter().for_each(|it| drop(self.expression(it))),
-            Stmt::Raise(it) => drop((self.optional(&it.exc), self.optional(&it.cause))),
+            Stmt::Expr(it) => _ = self.expression(&it.value),
+            Stmt::Delete(it) => it.targets.iter().for_each(|it| _ = self.expression(it)),
+            Stmt::Raise(it) => _ = (self.optional(&it.exc), self.optional(&it.cause)),
             Stmt::Assert(it) => {
                 self.expression(&it.test);
                 self.optional(&it.msg);
@@ -190,10 +190,12 @@ impl<'a> Extractor<'a> {
                     ..
                 },
                 rest @ ..,
-            ] => drop(self.nested(start(test), |this| {
-                this.conditional(test, body, rest);
-                TermId::NOTHING
-            })),
+            ] => {
+                _ = self.nested(start(test), |this| {
+                    this.conditional(test, body, rest);
+                    TermId::NOTHING
+                })
+            }
             [last, ..] => self.block(&last.body),
             [] => {}
         }
@@ -291,7 +293,7 @@ impl<'a> Extractor<'a> {
     /// Binds a pattern's names, and gives what the subject is known to be if it matches.
     fn pattern(&mut self, pattern: &'a Pattern, subject: TermId) -> TermId {
         match pattern {
-            Pattern::MatchValue(it) => drop(self.expression(&it.value)),
+            Pattern::MatchValue(it) => _ = self.expression(&it.value),
             Pattern::MatchSingleton(_) => {}
             Pattern::MatchSequence(it) => {
                 for (index, part) in (0..u16::MAX).zip(&it.patterns) {
@@ -302,7 +304,7 @@ impl<'a> Extractor<'a> {
             Pattern::MatchMapping(it) => {
                 it.patterns
                     .iter()
-                    .for_each(|it| drop(self.pattern(it, TermId::UNKNOWN)));
+                    .for_each(|it| _ = self.pattern(it, TermId::UNKNOWN));
                 self.capture(it.rest.as_ref(), TermId::UNKNOWN);
             }
             Pattern::MatchClass(it) => {
@@ -310,7 +312,7 @@ impl<'a> Extractor<'a> {
                 it.arguments
                     .patterns
                     .iter()
-                    .for_each(|it| drop(self.pattern(it, TermId::UNKNOWN)));
+                    .for_each(|it| _ = self.pattern(it, TermId::UNKNOWN));
                 for keyword in &it.arguments.keywords {
                     let field = self
                         .out
@@ -522,7 +524,7 @@ impl<'a> Extractor<'a> {
                     },
                 );
             }
-            _ => drop(self.expression(target)),
+            _ => _ = self.expression(target),
         }
     }
 

@@ -77,7 +77,7 @@ impl Targets {
                     let package = solver.types.outside(&solver.facts(unit).path, "");
                     self.add_outside(package);
                 }
-                _ if follow => drop(self.add_value(solver, one)),
+                _ if follow => _ = self.add_value(solver, one),
                 _ => {}
             }
         }
