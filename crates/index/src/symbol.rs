@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use callweave_facts::{
-    Definition, DefinitionFlags, DefinitionId, FileFacts, FileId, FileRole, Key, Owner, folder_of,
+    Definition, DefinitionFlags, DefinitionId, FileFacts, FileId, FileRole, Key, Owner,
 };
 use callweave_resolve::{EdgeKind, Site, SymbolId, Target};
 use rustc_hash::FxHashSet;
@@ -106,10 +106,14 @@ impl<'g> Symbol<'g> {
         }
         let users = graph.files_using(self.id());
         let namesakes = graph.files_defining(self.name());
-        let means_this = |file: &FileId| {
-            let is_beside = folder_of(&graph.files[*file].path) == folder_of(self.path());
-            *file == self.file
-                || !namesakes.contains(file) && (is_beside || users.iter().any(|it| it.0 == *file))
+        // A package's files extend its own types; elsewhere, a file has to refer to the type.
+        let means_this = |&file: &FileId| match self.facts.namespace {
+            _ if file == self.file => true,
+            _ if namesakes.contains(&file) => false,
+            Some(own) => graph
+                .facts(file)
+                .is_some_and(|it| it.namespace == Some(own)),
+            None => users.iter().any(|it| it.0 == file),
         };
         let key = Key::extensions(self.facts.language.family(), self.name());
         let extending = graph.holders(List::Published, Topic::Key(key)).into_iter();

@@ -3,12 +3,21 @@
 //! An edge through a base or an interface points at the declared method. So the callers of an override
 //! include the calls of what it overrides, and a call of a declared method may run any override.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
-use callweave_facts::{DefinitionKind, Term};
+use callweave_facts::{DefinitionKind, FileRole, Term};
 use callweave_index::{Link, Symbol};
 use callweave_resolve::{EdgeKind, Evidence};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+/// What each doubling of the methods that a call may run costs, in plain calls. Without it, the shortest
+/// way to anywhere leads through some `Write` or `Close`.
+const COST_OF_A_DOUBLING: usize = 2;
+/// Production code runs a test's override only within that test.
+const COST_OF_A_MOCK: usize = 20;
+/// How much dearer than the best path another may be, and still be worth showing.
+const PATH_SLACK: usize = 2;
 
 /// One way in which one symbol runs another.
 #[derive(Clone, Copy)]
@@ -17,11 +26,23 @@ pub(crate) struct Call<'g> {
     pub callee: Symbol<'g>,
     /// The declaration that the site names, if the callee is an override of it.
     pub via: Option<Symbol<'g>>,
+    /// How many overrides `via` has.
+    rivals: usize,
 }
 
 impl Call<'_> {
     pub fn is_doubtful(&self) -> bool {
         self.link.edge.evidence == Evidence::Ambiguous
+    }
+
+    /// 1 for a plain call, and more the less likely it is that this callee is the one that runs.
+    pub fn cost(&self) -> usize {
+        let is_mock = self.via.is_some()
+            && self.callee.role() == FileRole::Test
+            && self.link.role() != FileRole::Test;
+        1 + usize::from(self.link.edge.evidence != Evidence::Exact)
+            + COST_OF_A_DOUBLING * (self.rivals + 1).ilog2() as usize
+            + COST_OF_A_MOCK * usize::from(is_mock)
     }
 }
 
@@ -67,7 +88,13 @@ pub(crate) fn calls_of(callee: Symbol<'_>) -> Vec<Call<'_>> {
         let links = via.unwrap_or(callee).incoming().into_iter();
         let links = links.filter(|&link| runs(link) && (via.is_none() || dispatches(link)));
         let links = links.filter(|link| sites.insert((link.file, link.edge.site)));
-        calls.extend(links.map(|link| Call { link, callee, via }));
+        let rivals = via.map_or(0, |it| it.overrides().len());
+        calls.extend(links.map(|link| Call {
+            link,
+            callee,
+            via,
+            rivals,
+        }));
     }
     calls
 }
@@ -89,21 +116,38 @@ pub(crate) fn calls_in(caller: Symbol<'_>) -> Vec<Call<'_>> {
             if has_constructor && callee.definition().kind.is_type() {
                 continue;
             }
-            let via = None;
-            calls.push(Call { link, callee, via });
-            if dispatches(link) && link.edge.evidence != Evidence::Ambiguous {
-                let via = Some(callee);
+            let direct = Call {
+                link,
+                callee,
+                via: None,
+                rivals: 0,
+            };
+            calls.push(direct);
+            if dispatches(link) && !direct.is_doubtful() {
                 let all: &Vec<_> = overrides
                     .entry(callee)
                     .or_insert_with(|| callee.overrides());
-                calls.extend(all.iter().map(|&callee| Call { link, callee, via }));
+                let (via, rivals) = (Some(callee), all.len());
+                calls.extend(all.iter().map(|&callee| Call {
+                    link,
+                    callee,
+                    via,
+                    rivals,
+                }));
             }
         }
     }
     calls
 }
 
-/// Up to `most` shortest chains of calls, each with a different last caller.
+/// The last call of a chain.
+struct Trail<'g> {
+    call: Call<'g>,
+    /// An index into the trails.
+    before: Option<usize>,
+}
+
+/// Up to `most` of the cheapest chains of at most `depth` calls, each with a different last caller.
 pub(crate) fn paths<'g>(
     from: Symbol<'g>,
     to: Symbol<'g>,
@@ -111,33 +155,57 @@ pub(crate) fn paths<'g>(
     most: usize,
     with_doubtful: bool,
 ) -> Vec<Vec<Call<'g>>> {
-    let mut reached_by: FxHashMap<Symbol<'g>, (Symbol<'g>, Call<'g>)> = FxHashMap::default();
-    let mut waiting = VecDeque::from([(from, 0)]);
+    let arrives = |call: &Call<'g>| {
+        call.callee == to
+            || call.link.edge.kind == EdgeKind::Construct && call.callee.parent() == Some(to)
+    };
+    let mut trails: Vec<Trail<'g>> = Vec::new();
+    let mut waiting = BinaryHeap::from([Reverse((0, 0, None::<usize>))]);
+    // A symbol is left again only if a dearer chain reaches it in fewer calls, which may beat the depth.
+    let mut fewest_calls: FxHashMap<Symbol<'g>, usize> = FxHashMap::default();
+    let mut calls_from = FxHashMap::default();
     let mut paths: Vec<Vec<Call<'g>>> = Vec::new();
-    while let Some((caller, distance)) = waiting.pop_front() {
-        let limit = paths.first().map_or(depth, Vec::len);
-        if distance >= limit || paths.len() == most {
+    let mut dearest = usize::MAX;
+    while let Some(Reverse((cost, length, trail))) = waiting.pop() {
+        if cost > dearest || paths.len() == most {
             break;
         }
-        let mut calls = calls_in(caller);
-        calls.retain(|call| with_doubtful || !call.is_doubtful());
-        let arrives = |call: &&Call<'g>| {
-            call.callee == to
-                || call.link.edge.kind == EdgeKind::Construct && call.callee.parent() == Some(to)
-        };
-        if let Some(&last) = calls.iter().find(arrives) {
-            let earlier =
-                std::iter::successors(reached_by.get(&caller), |it| reached_by.get(&it.0));
-            let mut path: Vec<Call<'g>> =
-                [last].into_iter().chain(earlier.map(|it| it.1)).collect();
-            path.reverse();
-            paths.push(path);
+        let last = trail.map(|it| trails[it].call);
+        if let Some(last) = last.filter(arrives) {
+            let caller = |path: &Vec<Call<'g>>| path.last().and_then(|it| it.link.within());
+            if paths.iter().all(|path| caller(path) != last.link.within()) {
+                let chain = std::iter::successors(trail, |&it| trails[it].before);
+                let mut path: Vec<Call<'g>> = chain.map(|it| trails[it].call).collect();
+                path.reverse();
+                paths.push(path);
+            }
+            dearest = dearest.min(cost + PATH_SLACK);
+            continue;
         }
-        for call in calls {
-            let is_new = call.callee != from && !reached_by.contains_key(&call.callee);
-            if is_new && !call.callee.definition().kind.is_type() {
-                reached_by.insert(call.callee, (caller, call));
-                waiting.push_back((call.callee, distance + 1));
+        let caller = last.map_or(from, |it| it.callee);
+        let fewest = fewest_calls.entry(caller).or_insert(depth);
+        if length >= *fewest || (last.is_some() && caller.definition().kind.is_type()) {
+            continue;
+        }
+        *fewest = length;
+        for &call in calls_from
+            .entry(caller)
+            .or_insert_with(|| calls_in(caller))
+            .iter()
+        {
+            let is_new = fewest_calls
+                .get(&call.callee)
+                .is_none_or(|&it| length + 1 < it);
+            if (is_new || arrives(&call)) && (with_doubtful || !call.is_doubtful()) {
+                waiting.push(Reverse((
+                    cost + call.cost(),
+                    length + 1,
+                    Some(trails.len()),
+                )));
+                trails.push(Trail {
+                    call,
+                    before: trail,
+                });
             }
         }
     }

@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use callweave_facts::{
     DefinitionFlags, FileId, FileRole, Language, file_name, folder_of, join_path,
 };
-use callweave_index::words::fold;
 use callweave_index::{Graph, Symbol};
 
 use crate::mentions::module_path;
@@ -200,7 +199,7 @@ fn matching<'g>(graph: &'g Graph, files: Option<&[FileId]>, wanted: &[String]) -
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     Full,
-    /// Some of the qualifiers are not in its path, like the name of a crate that lives in `src`.
+    /// The first qualifier is not in its path: the name of a crate that lives in `src`.
     Loose,
     OtherCase,
 }
@@ -212,18 +211,17 @@ fn fit(symbol: Symbol<'_>, wanted: &[String]) -> Option<Fit> {
         return None;
     }
     // Re-exports shorten a path, so the modules need only stand in it in order.
-    let stand_in_path = |modules: &[String]| {
-        let mut path = module_path(symbol.path()).split('/');
-        modules
-            .iter()
-            .all(|name| path.any(|it| fold(&it.replace('-', "_")) == fold(name)))
+    let path = module_path(symbol.path()).replace('-', "_");
+    let stand_in = |path: &str, modules: &[String]| {
+        let mut path = path.split('/');
+        (modules.iter()).all(|name| path.any(|it| it == name.replace('-', "_")))
     };
     let modules = &wanted[..wanted.len().saturating_sub(own.len())];
-    let fit = if stand_in_path(modules) {
+    let fit = if stand_in(&path, modules) {
         Fit::Full
     } else if symbol.facts.language == Language::Rust
         && modules[0].starts_with(char::is_lowercase)
-        && stand_in_path(&modules[1..])
+        && stand_in(&path, &modules[1..])
     {
         Fit::Loose
     } else {

@@ -141,7 +141,10 @@ fn show_gives_a_symbol_a_file_or_the_map() {
         "18  def total(self, coupon=None):\n19      return super()",
     );
     assert_has(&symbol, "overrides: shop/basket.py:12 Basket.total\n");
-    assert_has(&symbol, "by dispatch through Basket.total");
+    assert_has(
+        &symbol,
+        "by dispatch through shop/basket.py:12 Basket.total",
+    );
     assert_has(
         &shop.text(&["show", "Basket"]),
         "subtypes: shop/basket.py:17 GiftBasket\n",

@@ -25,14 +25,11 @@ overridden by: shop/basket.py:18 GiftBasket.total
 
 #[test]
 fn callers_of_an_override_include_calls_of_its_base_but_not_super_calls() {
-    let sites = places(
-        &shop().json(&["callers", "GiftBasket.total"])["sites"],
-        &["via"],
-    );
-    assert_eq!(
-        sites[..2],
-        ["shop/checkout.py:9", "shop/checkout.py:5 Basket.total"]
-    );
+    let answer = shop().json(&["callers", "GiftBasket.total"]);
+    let sites = places(&answer["sites"], &[]);
+    assert_eq!(sites[..2], ["shop/checkout.py:9", "shop/checkout.py:5"]);
+    assert_eq!(answer["sites"][0]["via"], Value::Null);
+    assert_eq!(answer["sites"][1]["via"]["name"], "Basket.total");
     assert!(
         !sites.iter().any(|it| it.starts_with("shop/basket.py")),
         "{sites:?}"
@@ -170,6 +167,31 @@ path 1: 3 calls
         &shop.text(&["trace", "wrapping", "--to", "pay"]),
         "no call path found",
     );
+}
+
+#[test]
+fn a_path_prefers_plain_calls_to_a_short_cut_through_many_overrides() {
+    let sink = |number| format!("class Sink{number}(Sink):\n    def close(self): goal()\n");
+    let text = "\
+def goal(): ...
+def second(): goal()
+def first(): second()
+class Sink:
+    def close(self): ...
+def start(sink: Sink):
+    sink.close()
+    first()
+";
+    let project = Scratch::new(&[(
+        "a.py",
+        &(text.to_owned() + &String::from_iter((0..8).map(sink))),
+    )]);
+    let first_step = |depth| {
+        project.json(&["trace", "start", "--to", "goal", "--depth", depth])["paths"][0][0]["name"]
+            .clone()
+    };
+    assert_eq!(first_step("3"), "first");
+    assert_eq!(first_step("2"), "Sink0.close");
 }
 
 #[test]

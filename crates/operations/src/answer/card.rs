@@ -13,7 +13,7 @@ use super::clipped;
 const MOST_SIGNATURE_CHARACTERS: usize = 200;
 
 /// A symbol in passing.
-#[derive(Clone, PartialEq, Serialize)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct Mention {
     pub file: String,
     pub line: u32,
@@ -107,6 +107,11 @@ impl Card {
     /// Where it is and what it is called.
     pub fn title(&self) -> String {
         format!("{}:{}  {}", self.file, self.lines(), self.name)
+    }
+
+    /// The first line of an answer about it.
+    pub fn heading(&self) -> String {
+        format!("{}  {}", self.title(), self.brief())
     }
 
     /// The signature, or the kind where that would only repeat the name.

@@ -5,7 +5,7 @@ use callweave_index::Symbol;
 use callweave_resolve::Evidence;
 use serde::Serialize;
 
-use super::{BlindSpots, Page, Site, write_sites};
+use super::{BlindSpots, Mention, Page, Site, write_sites};
 use crate::calls::calls_of;
 
 // What each group gets of the room that direct calls from production code get.
@@ -24,7 +24,7 @@ pub(crate) struct Inbound {
 impl Inbound {
     pub fn of(symbol: Symbol<'_>) -> Self {
         let sites = calls_of(symbol).into_iter().map(|call| Site {
-            via: call.via.map(Symbol::qualified_name),
+            via: call.via.map(Mention::of),
             ..Site::of(call.link)
         });
         let mut sites: Vec<Site> = sites.collect();
@@ -74,7 +74,7 @@ impl Inbound {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Group<'s> {
     Direct,
-    Through(&'s str),
+    Through(&'s Mention),
     Doubtful,
 }
 

@@ -5,7 +5,7 @@ use callweave_index::Link;
 use callweave_resolve::{EdgeKind, Evidence};
 use serde::Serialize;
 
-use super::{Page, clipped, count};
+use super::{Mention, Page, clipped, count};
 
 /// Enough to see a call's arguments.
 const MOST_TEXT_CHARACTERS: usize = 120;
@@ -22,7 +22,7 @@ pub(crate) struct Site {
     pub role: FileRole,
     /// The declaration that the call names, when it reaches the target only by dispatch.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub via: Option<String>,
+    pub via: Option<Mention>,
 }
 
 impl Site {

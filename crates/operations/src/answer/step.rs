@@ -1,6 +1,5 @@
 //! One call in a tree or a path of calls.
 
-use callweave_index::Symbol;
 use callweave_resolve::Evidence;
 use serde::Serialize;
 
@@ -20,7 +19,7 @@ pub(crate) struct Step {
     call: Mention,
     /// The declaration that the call names, when it reaches the callee only by dispatch.
     #[serde(skip_serializing_if = "Option::is_none")]
-    via: Option<String>,
+    via: Option<Mention>,
 }
 
 impl Step {
@@ -41,7 +40,7 @@ impl Step {
             name,
             evidence: call.link.edge.evidence,
             call: Mention::at(call.link),
-            via: call.via.map(Symbol::qualified_name),
+            via: call.via.map(Mention::of),
         }
     }
 
@@ -63,7 +62,7 @@ impl Step {
     fn marks(&self) -> String {
         let mut marks = String::new();
         if let Some(via) = &self.via {
-            marks += &format!("  [dispatch through {via}]");
+            marks += &format!("  [dispatch through {}]", via.name);
         }
         if self.evidence != Evidence::Exact {
             marks += &format!("  [{}]", self.evidence.name());

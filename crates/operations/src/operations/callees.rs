@@ -40,11 +40,7 @@ impl Operation for Callees {
 
 impl Answer for Calling {
     fn write(&self, page: &mut Page) {
-        page.line(format_args!(
-            "{}  {}",
-            self.target.title(),
-            self.target.brief()
-        ));
+        page.line(self.target.heading());
         self.other_matches.write(page);
         page.gap();
         self.sites.write_in_full(page);

@@ -56,11 +56,7 @@ impl Operation for Callers {
 
 impl Answer for Called {
     fn write(&self, page: &mut Page) {
-        page.line(format_args!(
-            "{}  {}",
-            self.target.title(),
-            self.target.brief()
-        ));
+        page.line(self.target.heading());
         self.other_matches.write(page);
         page.gap();
         self.inbound.write(page, 1);

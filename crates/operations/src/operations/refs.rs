@@ -133,7 +133,7 @@ pub(super) fn imports_of<'g>(graph: &'g Graph, targets: &[FileId]) -> Vec<Link<'
 impl Answer for Uses {
     fn write(&self, page: &mut Page) {
         match &self.target {
-            Subject::Symbol(card) => page.line(format_args!("{}  {}", card.title(), card.brief())),
+            Subject::Symbol(card) => page.line(card.heading()),
             Subject::Path { file } => page.line(file),
         }
         self.other_matches.write(page);

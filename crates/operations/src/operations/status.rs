@@ -105,6 +105,8 @@ impl Operation for Status {
                 file: file.path.clone(),
             })
         });
+        let mut by_role: Vec<&File> = files.iter().map(|(_, file)| file).collect();
+        by_role.sort_by_key(|file| file.role);
         Ok(Report {
             root: project.root.path().display().to_string(),
             index: Stored {
@@ -114,7 +116,7 @@ impl Operation for Status {
             files: Files {
                 indexed: files.ids().len(),
                 skipped: skipped.collect(),
-                partial: files.iter().flat_map(|(_, file)| flaws(file)).collect(),
+                partial: by_role.into_iter().flat_map(flaws).collect(),
             },
             languages,
         })

@@ -15,7 +15,7 @@ use crate::{Failure, Toolset};
 
 /// A tree triples or more with each level, while a path only grows by a line.
 const TREE_DEPTH: usize = 3;
-const PATH_DEPTH: usize = 12;
+const PATH_DEPTH: usize = 20;
 const MOST_DEPTH: usize = 50;
 const MOST_PATHS: usize = 3;
 
@@ -25,13 +25,13 @@ const MOST_PATHS: usize = 3;
 pub(super) struct Trace {
     /// A symbol: `save`, `Model.save`, `file.py:Model.save` or `file.py:120`
     target: String,
-    /// Give the shortest call paths from the target to this symbol
+    /// Give the likeliest call paths from the target to this symbol
     #[arg(long, value_name = "TARGET")]
     to: Option<String>,
     /// Which way to follow calls (default: callees)
     #[arg(long)]
     direction: Option<Direction>,
-    /// The most steps to follow (default: 3, or 12 for paths)
+    /// The most steps to follow (default: 3, or 20 for paths)
     #[arg(long, value_name = "N")]
     depth: Option<usize>,
 }
@@ -168,7 +168,7 @@ impl Tree {
                     .collect();
                 tree.ambiguous += sites.len();
                 if !is_down {
-                    calls.sort_by_key(|it| (it.link.role(), it.via.is_some()));
+                    calls.sort_by_key(|it| (it.link.role(), it.cost()));
                 }
                 for call in calls {
                     let next = if is_down {
@@ -183,7 +183,7 @@ impl Tree {
                     let role = next.map_or(call.link.role(), Symbol::role);
                     let is_aside = role == FileRole::Test && root.role() != FileRole::Test;
                     let aside_cost = if is_aside { MOST_DEPTH } else { 0 };
-                    let cost = 1 + usize::from(call.via.is_some()) + aside_cost;
+                    let cost = call.cost() + aside_cost;
                     // A class without a constructor runs none of its members.
                     let goes_on = next.filter(|it| !(is_down && it.definition().kind.is_type()));
                     level.extend(goes_on.map(|it| (it, Some(tree.nodes.len()))));
@@ -243,11 +243,7 @@ impl Tree {
 
 impl Answer for Traced {
     fn write(&self, page: &mut Page) {
-        page.line(format_args!(
-            "{}  {}",
-            self.target.title(),
-            self.target.brief()
-        ));
+        page.line(self.target.heading());
         self.other_matches.write(page);
         let steps = count(self.depth, "step");
         let mut is_empty = true;

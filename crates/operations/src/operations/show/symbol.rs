@@ -54,7 +54,14 @@ impl SymbolView {
         let telling = asked.chain(outline.iter().map(|it| it.definition().line));
 
         let is_inheritance = |link: &Link<'_>| link.edge.kind == EdgeKind::Inherit;
-        let subtypes = symbol.derived().into_iter().filter(is_inheritance);
+        let is_unnamed = |link: &Link<'_>| {
+            link.within()
+                .is_some_and(|it| it.definition().kind.is_function())
+        };
+        let subtypes = symbol
+            .derived()
+            .into_iter()
+            .filter(|it| is_inheritance(it) && !is_unnamed(it));
         let mut uses = symbol.incoming();
         uses.retain(|&link| {
             use EdgeKind::{Read, Type, Value, Write};
@@ -111,7 +118,7 @@ impl SymbolView {
                 format!("  {file}{}  {}", it.line, it.brief())
             });
         }
-        page.row("derives from", &self.bases, 2);
+        page.row("supertypes", &self.bases, CALLEES_DIVISOR);
         page.row("subtypes", &self.subtypes, RELATIVES_DIVISOR);
         page.row("overrides", &self.overrides, RELATIVES_DIVISOR);
         page.row("overridden by", &self.overridden_by, RELATIVES_DIVISOR);
