@@ -1,8 +1,157 @@
-use crate::Support;
+//! JavaScript and TypeScript, parsed by Oxc.
+
+mod assignments;
+mod calls;
+mod classes;
+mod expressions;
+mod functions;
+mod jsdoc;
+mod modules;
+mod objects;
+mod packages;
+mod parse;
+mod patterns;
+mod rules;
+mod statements;
+mod types;
+
+use callweave_facts::{
+    Builder, DefinitionId, DefinitionKind, FileFacts, FileRole, Language, ScopeId, ScopeKind, Span,
+    TermId, Visibility, file_name,
+};
+use oxc_allocator::Allocator;
+use oxc_span::GetSpan;
+use rustc_hash::FxHashMap;
+
+use crate::nesting::{DEPTH_FAULT, MOST_DEPTH};
+use crate::{Support, comments};
 
 pub(crate) static SUPPORT: Support = Support {
-    extensions: &[],
-    extract: |path, language, text| callweave_facts::Builder::new(path, language, text).finish(),
-    rules: || unreachable!("the family claims no files"),
-    is_test_path: |_| false,
+    extensions: &[
+        ("js", Language::JavaScript),
+        ("jsx", Language::JavaScript),
+        ("mjs", Language::JavaScript),
+        ("cjs", Language::JavaScript),
+        ("ts", Language::TypeScript),
+        ("tsx", Language::TypeScript),
+        ("mts", Language::TypeScript),
+        ("cts", Language::TypeScript),
+    ],
+    extract,
+    rules: || Box::<rules::JavaScriptRules>::default(),
+    is_test_path: |path| {
+        let stem = file_name(path).rsplit_once('.').map_or("", |it| it.0);
+        [".test", ".spec", "-test", "-spec", "_test", ".test-d"]
+            .iter()
+            .any(|it| stem.ends_with(it))
+            || path.contains("/test/")
+    },
 };
+
+/// Members that the language's syntax calls, under names that no identifier can have.
+const CALL: &str = "()";
+const INDEX: &str = "[]";
+const WHOLE_EXPORT: &str = "export=";
+
+struct Extractor<'a> {
+    out: Builder,
+    text: &'a str,
+    depth: u32,
+    /// Each `/** */` comment, by the offset of the token after it.
+    docs: FxHashMap<u32, Span>,
+    /// Set while a type in a comment is lowered: the offset that stands for all of it.
+    in_comment: Option<u32>,
+    /// The statement being walked, with any `export` before it.
+    statement: Span,
+    function: functions::Frame,
+    /// Named functions, classes and objects, by the scope that declares them, for later assignments to
+    /// their members.
+    holders: FxHashMap<(ScopeId, &'a str), assignments::Holder>,
+    /// The fields that each class has so far.
+    fields: FxHashMap<(ScopeId, String), Option<DefinitionId>>,
+    /// The type that each test proves of its subject, by the test's span.
+    proofs: FxHashMap<Span, TermId>,
+    is_typed: bool,
+    is_test_file: bool,
+}
+
+fn extract(path: &str, language: Language, text: &str) -> FileFacts {
+    let allocator = Allocator::default();
+    let mut out = Builder::new(path, language, text);
+    let program = parse::program(&allocator, path, text, &mut out);
+    out.facts_mut().exports = out.new_scope(ScopeKind::Module);
+    let docs = program
+        .comments
+        .iter()
+        .filter(|it| it.span.source_text(text).starts_with("/**"));
+    let docs: Vec<Span> = docs
+        .map(|it| Span::new(it.span.start, it.span.end))
+        .collect();
+    let next_token = |doc: &Span| (text.len() - text[doc.end as usize..].trim_start().len()) as u32;
+    let mut extractor = Extractor {
+        out,
+        text,
+        depth: 0,
+        docs: docs.iter().map(|it| (next_token(it), *it)).collect(),
+        in_comment: None,
+        statement: Span::default(),
+        function: functions::Frame::default(),
+        holders: FxHashMap::default(),
+        fields: FxHashMap::default(),
+        proofs: FxHashMap::default(),
+        is_typed: language == Language::TypeScript,
+        is_test_file: crate::role_of(path, "") == FileRole::Test,
+    };
+    extractor.file_comments(&docs);
+    extractor.statements(&program.body);
+    extractor.mark_exported();
+    extractor.out.finish()
+}
+
+impl Extractor<'_> {
+    /// Runs `walk` one level deeper, unless that is too deep.
+    fn nested(&mut self, at: u32, walk: impl FnOnce(&mut Self) -> TermId) -> TermId {
+        if self.depth >= MOST_DEPTH {
+            self.out.fault(at, DEPTH_FAULT);
+            return TermId::UNKNOWN;
+        }
+        self.depth += 1;
+        let term = walk(self);
+        self.depth -= 1;
+        term
+    }
+
+    /// A definition with the comment above it. Its header ends at `body`.
+    fn define(
+        &mut self,
+        name: &str,
+        kind: DefinitionKind,
+        whole: Span,
+        at: u32,
+        body: Option<u32>,
+    ) -> DefinitionId {
+        let id = self.out.define(name, kind, whole, at);
+        if let Some(body) = body {
+            self.out[id].header.end = self.text[..body as usize]
+                .trim_end()
+                .trim_end_matches("=>")
+                .trim_end_matches([' ', '='])
+                .len() as u32;
+        }
+        if name.starts_with('#') || !self.out[self.out.scope()].kind.is_outward() {
+            self.out[id].visibility = Visibility::Private;
+        }
+        if let Some(&doc) = self.docs.get(&whole.start) {
+            comments::document(&mut self.out, id, self.text, doc);
+        }
+        id
+    }
+
+    fn at(&self, node: &impl GetSpan) -> u32 {
+        self.in_comment.unwrap_or(node.span().start)
+    }
+}
+
+fn span(node: &impl GetSpan) -> Span {
+    Span::new(node.span().start, node.span().end)
+}

@@ -1,6 +1,6 @@
 //! The symbols that a meaning comes down to, and how sure each is.
 
-use callweave_facts::{DefinitionFlags, DefinitionKind};
+use callweave_facts::{DefinitionFlags, DefinitionKind, Term};
 use smallvec::SmallVec;
 
 use crate::Evidence;
@@ -54,12 +54,22 @@ impl Targets {
                 Shape::Place(place) => {
                     let def = solver.place_definition(place);
                     let kind = def.map(|def| solver.definition(def).kind);
-                    let is_plain = solver.binding(place.unit, place.binding).declared.is_none();
+                    let binding = solver.binding(place.unit, place.binding);
+                    let is_plain = binding.declared.is_none();
+                    // What a call returns may have been wrapped on the way, by a decorator or an override.
+                    let is_returned = binding.value.is_some_and(|it| {
+                        matches!(solver.facts(place.unit)[it], Term::Call { .. })
+                    });
+                    let held = if is_returned {
+                        solver.types.doubted(one)
+                    } else {
+                        one
+                    };
                     let holds_value = kind.is_none_or(DefinitionKind::is_variable);
                     let is_followed = follow
                         && holds_value
                         && is_plain
-                        && self.add_held(solver, one, def.is_some());
+                        && self.add_held(solver, held, def.is_some());
                     match def.filter(|_| kind.is_some_and(DefinitionKind::is_symbol)) {
                         _ if is_followed => {}
                         Some(def) => self.add(solver, def, one),

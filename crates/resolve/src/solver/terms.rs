@@ -50,16 +50,35 @@ impl<'t> Solver<'t> {
     /// The same, for an import: it may be used in any space, and its use says in which.
     pub(super) fn meaning_in(&mut self, unit: Unit, term: TermId, wanted: Space) -> Ty {
         let facts = self.facts(unit);
-        let Term::Member {
-            of,
-            name,
-            space: Space::ANY,
-        } = facts[term]
-        else {
-            return self.meaning(unit, term);
-        };
-        let owner = self.value(unit, of);
-        self.member(owner, &facts[name], wanted)
+        match facts[term] {
+            Term::Member {
+                of,
+                name,
+                space: Space::ANY,
+            } => {
+                let owner = self.value(unit, of);
+                self.member(owner, &facts[name], wanted)
+            }
+            Term::Bound {
+                bindings,
+                space: Space::ANY,
+            } => {
+                let mut bindings = facts.bindings_in(bindings).to_vec();
+                bindings.retain(|&id| self.binding(unit, id).space.intersects(wanted));
+                if bindings.is_empty() {
+                    Ty::ABSENT
+                } else {
+                    self.places(unit, &bindings, wanted, List::EMPTY, Access::Name)
+                }
+            }
+            Term::Free {
+                name,
+                scope,
+                space: Space::ANY,
+            } => self.free(unit, scope, &facts[name], wanted),
+            Term::First(run) => self.first(unit, run, wanted),
+            _ => self.meaning(unit, term),
+        }
     }
 
     fn evaluate(&mut self, unit: Unit, term: TermId) -> Ty {
@@ -127,7 +146,7 @@ impl<'t> Solver<'t> {
                 let all = self.values(unit, run);
                 self.types.intersection(&all)
             }
-            Term::First(run) => self.first(unit, run),
+            Term::First(run) => self.first(unit, run, Space::ANY),
             Term::Narrow { value, to } => {
                 let (value, to) = (self.value(unit, value), self.value(unit, to));
                 self.narrow(value, to)
@@ -145,10 +164,10 @@ impl<'t> Solver<'t> {
     }
 
     /// Something unknown and outside the repository serves only if nothing later is known.
-    fn first(&mut self, unit: Unit, run: Run) -> Ty {
+    fn first(&mut self, unit: Unit, run: Run, space: Space) -> Ty {
         let mut fallback = Ty::UNKNOWN;
         for &term in self.facts(unit).terms_in(run) {
-            let meaning = self.meaning(unit, term);
+            let meaning = self.meaning_in(unit, term, space);
             if meaning.is_doubted() && matches!(self.shape(meaning), Shape::Outside { .. }) {
                 fallback = meaning;
             } else if meaning.is_known() {
