@@ -80,3 +80,47 @@ fn an_unknown_target_gets_the_nearest_names() {
     assert_has(&partial.stdout, "nothing matches `nowhere`");
     assert_has(&partial.stdout, "26  def wrapping():");
 }
+
+#[test]
+fn each_language_has_its_own_spelling() {
+    let project = Scratch::new(&[
+        ("go.mod", "module example.com/web\n"),
+        (
+            "http/server.go",
+            "package http\n\ntype Server struct{}\n\nfunc (s *Server) Serve() {}\n\nfunc Serve() { Serve() }\n",
+        ),
+        ("rpc/type.go", "package rpc\n\ntype Server struct{}\n"),
+        (
+            "rpc/wrap.go",
+            "package rpc\n\nimport \"example.com/web/http\"\n\nfunc (Server) Wrap(http.Server) {}\n",
+        ),
+        ("Cargo.toml", "[package]\nname = \"net\"\n"),
+        ("src/lib.rs", "pub mod client;\n"),
+        (
+            "src/client.rs",
+            "pub struct Client;\n\nimpl Client {\n    pub fn send(&self) {}\n}\n",
+        ),
+        ("ui/view.ts", "export class View {\n  render() {}\n}\n"),
+    ]);
+    assert_eq!(
+        shown(&project, "(*Server).Serve"),
+        "http/server.go Server.Serve"
+    );
+    assert_eq!(
+        shown(&project, "http.Server.Serve"),
+        "http/server.go Server.Serve"
+    );
+    assert_eq!(
+        shown(&project, "net::client::Client::send"),
+        "src/client.rs Client::send"
+    );
+    assert_eq!(shown(&project, "View#render"), "ui/view.ts View.render");
+    assert_has(
+        &project.text(&["show", "Client"]),
+        "members: 1\n  4  pub fn send(&self)",
+    );
+    assert_has(
+        &project.text(&["show", "http.Server"]),
+        "members: 1\n  5  func (s *Server) Serve()",
+    );
+}

@@ -149,6 +149,30 @@ proptest! {
     }
 }
 
+/// Without this, the property could hold for want of edges.
+#[test]
+fn each_family_has_edges_that_edits_elsewhere_change() {
+    for family in FAMILIES {
+        let files = first_versions(family);
+        let edges = |files: &Files, except: &str| {
+            let mut lines = dump(&built(files));
+            lines.retain(|it| {
+                it.starts_with("edge ") && !it.starts_with(&format!("edge {except}:"))
+            });
+            lines
+        };
+        let mut telling = 0;
+        for (path, versions) in *family {
+            for version in &versions[1..] {
+                let mut edited = files.clone();
+                edited.insert((*path).to_owned(), (*version).to_owned());
+                telling += usize::from(edges(&files, path) != edges(&edited, path));
+            }
+        }
+        assert!(telling >= 8, "only {telling} in {}", family[0].0);
+    }
+}
+
 #[test]
 fn an_edit_resolves_only_the_files_that_looked_up_what_it_changed() {
     let library = "def used():\n    return 1\n";
