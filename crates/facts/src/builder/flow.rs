@@ -382,13 +382,19 @@ impl Flow {
             found.extend(all.copied().filter(|&id| self.always_stands(facts, id)));
         }
         // In `mod read; use read::read;` the import would otherwise be a candidate for its own path.
-        let is_module = |&id: &BindingId| {
-            facts[id]
+        let is_module = |id: BindingId| {
+            let binding = &facts[id];
+            let is_inline = binding
                 .definition
-                .is_some_and(|it| facts[it].kind == DefinitionKind::Module)
+                .is_some_and(|it| facts[it].kind == DefinitionKind::Module);
+            is_inline
+                || (binding.space == Space::TYPE
+                    && binding
+                        .value
+                        .is_some_and(|it| matches!(facts[it], Term::Module(_))))
         };
-        if found.iter().any(is_module) {
-            found.retain(|id| !facts[*id].flags.contains(BindingFlags::ALIAS));
+        if site.space == Space::TYPE && found.iter().any(|&id| is_module(id)) {
+            found.retain(|id| is_module(*id) || !facts[*id].flags.contains(BindingFlags::ALIAS));
         }
         found.sort_unstable();
         found

@@ -1,8 +1,127 @@
+//! Rust, parsed by rust-analyzer's syntax crate.
+//!
+//! References are erased: `&T` is `T`. Macros are not expanded, but what is passed to one is read as code
+//! wherever it parses as code.
+
+mod attributes;
+mod cargo;
+mod expressions;
+mod functions;
+mod imports;
+mod items;
+mod macros;
+mod modules;
+mod paths;
+mod patterns;
+mod rules;
+mod types;
+
+use callweave_facts::{
+    Builder, DefinitionId, FileFacts, Language, ScopeId, Span, TermId, file_name,
+};
+use ra_ap_syntax::ast::{HasModuleItem, SourceFile};
+use ra_ap_syntax::{AstNode, Edition, TextRange};
+use rustc_hash::FxHashSet;
+
 use crate::Support;
+use crate::nesting::{DEPTH_FAULT, MOST_DEPTH};
+use attributes::Conditions;
 
 pub(crate) static SUPPORT: Support = Support {
-    extensions: &[],
-    extract: |path, language, text| callweave_facts::Builder::new(path, language, text).finish(),
-    rules: || unreachable!("the family claims no files"),
-    is_test_path: |_| false,
+    extensions: &[("rs", Language::Rust)],
+    extract,
+    rules: || Box::<rules::RustRules>::default(),
+    is_test_path,
 };
+
+/// The parser takes the syntax of later editions too, and this one leaves `gen` a name.
+const EDITION: Edition = Edition::Edition2021;
+
+fn is_test_path(path: &str) -> bool {
+    let name = file_name(path);
+    matches!(name, "tests.rs" | "test.rs") || name.ends_with("_tests.rs")
+}
+
+struct Extractor<'a> {
+    out: Builder,
+    text: &'a str,
+    depth: u32,
+    /// Takes an offset in the tree being walked, which may be a macro's arguments, to one in the file.
+    shift: u32,
+    /// How many macros' arguments enclose this code.
+    macro_depth: u32,
+    /// Whether this is the body of a macro's rule, which defines nothing until it is expanded.
+    in_template: bool,
+    conditions: Conditions,
+    /// The library type that the macro around this code wraps each `static` in.
+    static_wrapper: Option<&'static str>,
+    /// The inline modules around this code, outermost first.
+    modules: Vec<(String, ScopeId)>,
+    /// What `Self` means.
+    own_type: TermId,
+    type_parameters: Vec<DefinitionId>,
+    /// Variables whose type is that of a later assignment.
+    untyped: FxHashSet<String>,
+    /// For each `loop` around this code, the values that it breaks with.
+    breaks: Vec<Vec<TermId>>,
+}
+
+fn extract(path: &str, language: Language, text: &str) -> FileFacts {
+    let mut extractor = Extractor {
+        out: Builder::new(path, language, text),
+        text,
+        depth: 0,
+        shift: 0,
+        macro_depth: 0,
+        in_template: false,
+        conditions: Conditions::default(),
+        static_wrapper: None,
+        modules: Vec::new(),
+        own_type: TermId::UNKNOWN,
+        type_parameters: Vec::new(),
+        untyped: FxHashSet::default(),
+        breaks: Vec::new(),
+    };
+    let mut parse = SourceFile::parse(text, EDITION);
+    if let Some(error) = parse.errors().first() {
+        // In the first edition `try`, `async` and `dyn` are names.
+        match SourceFile::parse(text, Edition::Edition2015) {
+            old if old.errors().is_empty() => parse = old,
+            _ => extractor
+                .out
+                .fault(error.range().start().into(), &error.to_string()),
+        }
+    }
+    let file = parse.tree();
+    extractor.head(&file);
+    file.items().for_each(|item| extractor.item(&item));
+    extractor.out.finish()
+}
+
+impl Extractor<'_> {
+    fn locate(&self, range: TextRange) -> Span {
+        let shifted = |offset| u32::from(offset).wrapping_add(self.shift);
+        Span::new(shifted(range.start()), shifted(range.end()))
+    }
+
+    fn start(&self, node: &impl AstNode) -> u32 {
+        self.locate(node.syntax().text_range()).start
+    }
+
+    /// Runs `walk` one level deeper, unless that is too deep.
+    fn nested(&mut self, node: &impl AstNode, walk: impl FnOnce(&mut Self) -> TermId) -> TermId {
+        if self.depth >= MOST_DEPTH {
+            self.out.fault(self.start(node), DEPTH_FAULT);
+            return TermId::UNKNOWN;
+        }
+        self.depth += 1;
+        let term = walk(self);
+        self.depth -= 1;
+        term
+    }
+}
+
+/// `r#type` is the name `type`.
+fn plain(name: &str) -> &str {
+    name.strip_prefix("r#").unwrap_or(name)
+}

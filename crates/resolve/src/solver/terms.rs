@@ -1,6 +1,6 @@
 //! From a term to what it refers to, and to its value.
 
-use callweave_facts::{Owner, Run, ScopeId, ScopeKind, Space, Term, TermId};
+use callweave_facts::{BindingId, Owner, Run, ScopeId, ScopeKind, Space, Term, TermId};
 
 use super::types::Access;
 use super::{Def, Function, List, Query, Shape, Solver, Ty, Tys, Unit};
@@ -24,13 +24,7 @@ impl<'t> Solver<'t> {
             Term::Nothing => Ty::NOTHING,
             Term::Text(_) => self.builtin(self.dialect.text, &[]),
             Term::Integer(_) => self.builtin(self.dialect.integer, &[]),
-            Term::Bound { bindings, space } => self.places(
-                unit,
-                facts.bindings_in(bindings),
-                space,
-                List::EMPTY,
-                Access::Name,
-            ),
+            Term::Bound { bindings, space } => self.bound(unit, facts.bindings_in(bindings), space),
             Term::Free { name, scope, space } => self.free(unit, scope, &facts[name], space),
             Term::Module(specifier) => self.import(unit, specifier),
             Term::Record(scope) => self.types.make(Shape::Record(unit, scope, List::EMPTY)),
@@ -44,6 +38,18 @@ impl<'t> Solver<'t> {
             _ => self.ask(Query::Term(unit, term), |solver| {
                 solver.evaluate(unit, term)
             }),
+        }
+    }
+
+    /// An import hides a name only in the spaces in which it brings something.
+    fn bound(&mut self, unit: Unit, bindings: &[BindingId], space: Space) -> Ty {
+        let found = self.places(unit, bindings, space, List::EMPTY, Access::Name);
+        let facts = self.facts(unit);
+        match bindings.first().map(|&it| &facts[it]) {
+            Some(first) if self.dialect.deref.is_some() && !found.is_known() => {
+                self.free(unit, first.scope, &facts[first.name], space)
+            }
+            _ => found,
         }
     }
 

@@ -152,6 +152,12 @@ impl<'t> Solver<'t> {
             DefinitionKind::Variant if definition.signature.is_none() => {
                 self.enum_of(def, List::EMPTY)
             }
+            // A struct with no fields is also the name of its one value.
+            DefinitionKind::Struct
+                if self.binding(place.unit, place.binding).space == Space::VALUE =>
+            {
+                self.types.instance(def, &[])
+            }
             DefinitionKind::Property if place.access != Access::Class => {
                 let getter = self.function(def, place.env, false);
                 self.call(getter, &Arguments::none())
