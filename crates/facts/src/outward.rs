@@ -311,7 +311,12 @@ impl<'f> Print<'f> {
     fn binding(&mut self, id: BindingId) {
         let facts = self.facts;
         let binding = &facts[id];
-        self.add((&facts[binding.name], binding.space, binding.flags));
+        self.add((
+            &facts[binding.name],
+            binding.space,
+            binding.flags,
+            &facts[binding.gate],
+        ));
         self.add(binding.definition.map(|it| (facts[it].key, facts[it].kind)));
         self.term(binding.declared);
         self.term(binding.value);

@@ -77,6 +77,8 @@ pub struct Binding {
     pub definition: Option<DefinitionId>,
     pub declared: Option<TermId>,
     pub value: Option<TermId>,
+    /// What other files decide about whether it is compiled, in the family's own words. Mostly empty.
+    pub gate: StrId,
 }
 
 bitflags! {

@@ -127,6 +127,12 @@ pub trait Rules {
         true
     }
 
+    /// Whether the usual build leaves out `file`, or the code in it that stands behind a
+    /// [gate](callweave_facts::Binding::gate). It picks among twins.
+    fn is_left_out(&self, _project: &Project<'_>, _file: FileId, _gate: &str) -> bool {
+        false
+    }
+
     /// Whether an extension in the file at `extension` can apply to a type defined at `target`. Asked
     /// before the file's facts are loaded.
     fn may_extend(&self, _extension: &str, _target: &str) -> bool {

@@ -90,6 +90,8 @@ pub struct Builder {
     /// For each term, the reference that names it.
     named_by: Vec<Option<ReferenceId>>,
     flow: Flow,
+    /// The [gate](Binding::gate) of the bindings that are made from now on.
+    pub gate: StrId,
 }
 
 impl Builder {
@@ -124,6 +126,7 @@ impl Builder {
             open_definitions: Vec::new(),
             named_by: vec![None, None],
             flow: Flow::default(),
+            gate: StrId::EMPTY,
         };
         builder.intern("");
         builder.open_scope(ScopeKind::Module);
@@ -398,6 +401,7 @@ impl Builder {
             definition,
             declared,
             value,
+            gate: self.gate,
         });
         self.flow.add_binding(self.scope(), declares);
         BindingId::new(self.facts.bindings.len() - 1)

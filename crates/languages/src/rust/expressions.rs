@@ -63,7 +63,7 @@ impl Extractor<'_> {
             Expr::IndexExpr(it) => {
                 let (of, key) = (self.expression(it.base()), self.expression(it.index()));
                 match it.index() {
-                    Some(Expr::RangeExpr(_)) => of,
+                    Some(Expr::RangeExpr(_)) => self.dereferenced(of),
                     _ => self.out.term(Term::Index { of, key }),
                 }
             }
@@ -206,10 +206,11 @@ impl Extractor<'_> {
                     self.out
                         .member(built, plain(name.text()), Space::FIELD, self.start(&name));
                 self.out.mark(member, ReferenceKind::Write);
-                self.out.expect(value, member);
+                self.expect(value, member);
             }
         }
-        self.expression(list.spread());
+        let rest = self.expression(list.spread());
+        self.expect(rest, built);
         built
     }
 
@@ -243,6 +244,23 @@ impl Extractor<'_> {
         {
             return value;
         }
+        self.dereferenced(value)
+    }
+
+    /// Gives a value the type that its place asks for, where the value alone does not tell.
+    pub(super) fn expect(&mut self, value: TermId, expected: TermId) {
+        self.out.expect(value, expected);
+        if let Term::Call { callee, .. } = self.out[value]
+            && let Term::Member { of, name, space } = self.out[callee]
+            && matches!(self.out[of], Term::Free { name, .. } if matches!(&self.out[name], "Default" | "From" | "FromIterator"))
+        {
+            let class = self.out.term(Term::ClassOf(expected));
+            let of = self.out.first(&[class, of]);
+            self.out[callee] = Term::Member { of, name, space };
+        }
+    }
+
+    fn dereferenced(&mut self, value: TermId) -> TermId {
         let target = self.out.protocol(value, "deref", &[]);
         self.out.first(&[target, value])
     }

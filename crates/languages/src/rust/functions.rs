@@ -63,9 +63,7 @@ impl Extractor<'_> {
         let untyped = std::mem::take(&mut self.untyped);
         let result = self.expression(item.body().map(Into::into));
         self.untyped = untyped;
-        returns
-            .into_iter()
-            .for_each(|it| self.out.expect(result, it));
+        returns.into_iter().for_each(|it| self.expect(result, it));
         self.out.close_scope();
         signature
     }

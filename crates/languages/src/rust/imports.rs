@@ -65,7 +65,12 @@ impl Extractor<'_> {
         }
         if tree.star_token().is_some() {
             let unlisted = flags.contains(BindingFlags::UNLISTED);
-            self.out.glob(self.out.scope(), term, unlisted);
+            let scope = self.out.scope();
+            self.out.glob(scope, term, unlisted);
+            // The last glob that has a name wins, so a dormant one goes first.
+            self.out[scope]
+                .globs
+                .rotate_right(self.conditions.is_dormant.into());
         } else {
             self.alias(&name, tree.rename(), term, space, flags);
         }
@@ -120,8 +125,10 @@ impl Extractor<'_> {
         let Some(body) = item.item_list() else {
             let inline: Vec<&str> = self.modules.iter().map(|it| it.0.as_str()).collect();
             let moved = attributes::written_path(item.syntax());
-            let declaration =
+            let mut declaration =
                 Declaration::new(&self.out.facts().path, &inline, name, moved.as_deref());
+            declaration.gate =
+                (!self.conditions.is_dormant).then(|| self.out[self.out.gate].to_owned());
             for key in declaration.keys() {
                 self.out.offer(key, &declaration.to_string());
             }

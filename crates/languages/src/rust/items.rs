@@ -348,7 +348,7 @@ impl Extractor<'_> {
         self.own_type = self.type_of(Some(written.clone()));
         self.bound_type_parameters(item.syntax());
         let interface = item.trait_().map(|it| self.type_of(Some(it)));
-        let name = self.target_name(&written);
+        let name = self.target_name(&written, interface.is_some());
         let extension = self.out.open_extension(self.own_type, &name, interface);
         // `T` and `&T` are one type here, so the second's implementation is the less likely twin.
         self.out[extension].dormant =
@@ -360,7 +360,7 @@ impl Extractor<'_> {
 
     /// The name under which lookups find an `impl`. One that only forwards through a reference or a pin
     /// gets a name that no type has, as lookups go straight to what it points at.
-    fn target_name(&self, written: &ast::Type) -> String {
+    fn target_name(&self, written: &ast::Type, is_of_trait: bool) -> String {
         let spelling = || {
             written
                 .to_string()
@@ -371,18 +371,18 @@ impl Extractor<'_> {
         match written {
             ast::Type::PathType(it) => match it.path().map(|it| last_name(&it)) {
                 _ if self.type_parameter_named(written).is_some() => String::new(),
-                Some(name) if name != "Pin" => name,
+                Some(name) if name != "Pin" || !is_of_trait => name,
                 _ => spelling(),
             },
             ast::Type::RefType(it) => {
-                let inner = it.ty().map(|it| self.target_name(&it));
+                let inner = it.ty().map(|it| self.target_name(&it, is_of_trait));
                 inner.filter(|it| !it.is_empty()).unwrap_or_else(spelling)
             }
             ast::Type::DynTraitType(it) => {
                 let first = it
                     .type_bound_list()
                     .and_then(|it| it.bounds().find_map(|it| it.ty()));
-                first.map_or_else(spelling, |it| self.target_name(&it))
+                first.map_or_else(spelling, |it| self.target_name(&it, is_of_trait))
             }
             ast::Type::SliceType(_) | ast::Type::ArrayType(_) => "slice".to_owned(),
             _ => spelling(),

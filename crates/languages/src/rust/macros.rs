@@ -10,7 +10,8 @@ use ra_ap_syntax::ast::{self, Expr, HasArgList, HasModuleItem, SourceFile};
 use ra_ap_syntax::{AstNode, SyntaxElement, SyntaxKind, SyntaxNode};
 use smallvec::SmallVec;
 
-use super::modules::{Specifier, macro_key};
+use super::attributes::Conditions;
+use super::modules::{DORMANT, EXPORTED, Specifier, macro_key};
 use super::paths::last_name;
 use super::{EDITION, Extractor, attributes, plain};
 
@@ -39,6 +40,26 @@ fn contents(tree: &SyntaxNode) -> Vec<SyntaxElement> {
     let mut all: Vec<_> = tree.children_with_tokens().skip(1).collect();
     all.pop();
     all
+}
+
+fn is_attribute(tree: &SyntaxNode) -> bool {
+    tree.first_token()
+        .is_some_and(|it| it.kind() == SyntaxKind::L_BRACK)
+}
+
+fn under_attribute(outer: Conditions, tree: &SyntaxNode) -> Conditions {
+    outer.within(&SourceFile::parse(&format!("#!{tree}"), EDITION).syntax_node())
+}
+
+/// Whether a macro repeats its input under a `cfg` that the usual build does not meet.
+fn switches_off(rules: &ast::TokenTree) -> bool {
+    let bodies = rules.syntax().children().skip(1).step_by(2);
+    let trees = bodies
+        .flat_map(|it| it.children())
+        .flat_map(|it| it.children());
+    trees
+        .filter(is_attribute)
+        .any(|it| under_attribute(Conditions::default(), &it).is_dormant)
 }
 
 /// Makes a rule's body parse, with every offset kept: `$x` becomes `_x`, and repetitions stand once.
@@ -105,8 +126,12 @@ impl Extractor<'_> {
             if self.out.scope() != ScopeId::ROOT {
                 self.out.bind_in(ScopeId::ROOT, name, bind);
             }
-            self.out
-                .offer(macro_key(name), if is_exported { "exported" } else { "" });
+            let marks = [
+                (is_exported, EXPORTED),
+                (rules.as_ref().is_some_and(switches_off), DORMANT),
+            ];
+            let note: String = marks.iter().filter(|it| it.0).map(|it| it.1).collect();
+            self.out.offer(macro_key(name), &note);
         }
         self.out[id].visibility = if is_exported {
             Visibility::Public
@@ -232,7 +257,10 @@ impl Extractor<'_> {
     fn items_in(&mut self, name: &str, tree: &SyntaxNode) {
         let (elements, outer) = (contents(tree), self.conditions);
         let mut fragment = self.fragment(&elements);
-        self.conditions.is_dormant |= name.starts_with("cfg_not_") || name.starts_with("cfg_no_");
+        let outer_gate = self.out.gate;
+        self.out.gate = self
+            .out
+            .intern(&format!("{} {name}", &self.out[outer_gate]));
         match name {
             "lazy_static" => fragment.text = fragment.text.replace("static ref ", "static     "),
             "thread_local" => self.static_wrapper = Some("LocalKey"),
@@ -249,7 +277,7 @@ impl Extractor<'_> {
             self.code_in(&elements);
             self.out.close_scope();
         }
-        (self.conditions, self.static_wrapper) = (outer, None);
+        (self.conditions, self.static_wrapper, self.out.gate) = (outer, None, outer_gate);
     }
 
     /// The arms of a `cfg_if!`. The first whose condition holds in the usual build is the active one.
@@ -257,12 +285,8 @@ impl Extractor<'_> {
         let outer = self.conditions;
         let (mut is_taken, mut next) = (false, outer);
         for tree in elements.iter().filter_map(SyntaxElement::as_node) {
-            if tree
-                .first_token()
-                .is_some_and(|it| it.kind() == SyntaxKind::L_BRACK)
-            {
-                next =
-                    outer.within(&SourceFile::parse(&format!("#!{tree}"), EDITION).syntax_node());
+            if is_attribute(tree) {
+                next = under_attribute(outer, tree);
                 continue;
             }
             self.conditions = std::mem::replace(&mut next, outer);

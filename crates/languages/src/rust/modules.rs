@@ -1,6 +1,7 @@
 //! The tree of modules that `mod` declarations make of a crate's files.
 
 use std::fmt;
+use std::rc::Rc;
 
 use callweave_facts::{Family, FileId, Key, file_name, folder_of, join_path};
 use callweave_resolve::{Module, Project, Remembered};
@@ -49,7 +50,11 @@ impl<'a> Specifier<'a> {
     }
 }
 
-/// Its note is not empty if other crates may use the macro.
+/// In a macro's note: other crates may use it.
+pub(super) const EXPORTED: &str = "+";
+/// In a macro's note: it puts what it is given under a condition that the usual build does not meet.
+pub(super) const DORMANT: &str = "!";
+
 pub(super) fn macro_key(name: &str) -> Key {
     Key::custom(Family::Rust, &format!("macro {name}"))
 }
@@ -65,6 +70,8 @@ pub(super) struct Declaration {
     inline: Vec<String>,
     /// Where its file may be, likeliest first.
     places: Vec<String>,
+    /// The macros around it. `None` if its own conditions leave it out of the usual build.
+    pub gate: Option<String>,
 }
 
 impl Declaration {
@@ -85,13 +92,18 @@ impl Declaration {
         }
         places.retain(|it| it != from);
         let inline = inline.iter().map(|&it| it.to_owned()).collect();
-        Self { inline, places }
+        Self {
+            inline,
+            places,
+            gate: None,
+        }
     }
 
     fn parse(text: &str) -> Self {
         let mut lines = text.split('\n');
         let inline = lines.next().unwrap_or_default().split_whitespace();
         Self {
+            gate: lines.next().filter(|&it| it != DORMANT).map(str::to_owned),
             inline: inline.map(str::to_owned).collect(),
             places: lines.map(str::to_owned).collect(),
         }
@@ -108,21 +120,25 @@ impl Declaration {
 
 impl fmt::Display for Declaration {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}\n{}", self.inline.join(" "), self.places.join("\n"))
+        let gate = self.gate.as_deref().unwrap_or(DORMANT);
+        write!(
+            f,
+            "{}\n{gate}\n{}",
+            self.inline.join(" "),
+            self.places.join("\n")
+        )
     }
 }
-
-/// A file, and the inline modules within it.
-type Place = (FileId, Vec<String>);
 
 #[derive(Default)]
 pub(super) struct Modules {
     pub packages: Packages,
-    parents: Remembered<FileId, Option<Place>>,
+    parents: Remembered<FileId, Option<(FileId, Rc<Declaration>)>>,
 }
 
 impl Modules {
-    fn parent(&self, project: &Project<'_>, file: FileId) -> Option<Place> {
+    /// The file that declares this one.
+    pub fn parent(&self, project: &Project<'_>, file: FileId) -> Option<(FileId, Rc<Declaration>)> {
         self.parents.get(project, file, || {
             let path = project.path(file);
             if self.packages.is_crate_root(project, path) {
@@ -132,8 +148,8 @@ impl Modules {
             declarations
                 .map(|(parent, note)| (parent, Declaration::parse(note)))
                 .find(|(_, declaration)| declaration.file(project) == Some(file))
-                .map(|(parent, declaration)| (parent, declaration.inline))
-                .or_else(|| Some((usual_parent(project, path)?, Vec::new())))
+                .or_else(|| Some((usual_parent(project, path)?, Declaration::parse("\n"))))
+                .map(|(parent, declaration)| (parent, Rc::new(declaration)))
         })
     }
 
@@ -144,10 +160,11 @@ impl Modules {
     }
 
     pub fn above(&self, project: &Project<'_>, file: FileId, levels: usize) -> Option<Module> {
-        let mut place: Place = (file, Vec::new());
+        let mut place = (file, Vec::new());
         for _ in 0..levels.min(MOST_LEVELS) {
             if place.1.pop().is_none() {
-                place = self.parent(project, place.0)?;
+                let (parent, declaration) = self.parent(project, place.0)?;
+                place = (parent, declaration.inline.clone());
             }
         }
         Some(match place {

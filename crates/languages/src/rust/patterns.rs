@@ -22,6 +22,7 @@ impl Extractor<'_> {
             Some(ast::Expr::MethodCallExpr(call)) => self.method_call(&call, declared),
             other => self.expression(other),
         };
+        declared.into_iter().for_each(|it| self.expect(value, it));
         if let Some(otherwise) = statement.let_else() {
             self.out.decision();
             self.expression(otherwise.block_expr().map(Into::into));

@@ -1,9 +1,9 @@
 //! Where Rust's paths lead.
 
 use callweave_facts::{FileFacts, FileId, Language};
-use callweave_resolve::{Dialect, Linearisation, Module, Narrowing, Project, Rules};
+use callweave_resolve::{Dialect, Linearisation, Module, Narrowing, Project, Remembered, Rules};
 
-use super::modules::{Modules, Specifier, macro_key, usual_child};
+use super::modules::{DORMANT, EXPORTED, Modules, Specifier, macro_key, usual_child};
 use crate::library::Library;
 use crate::role::is_within_reach;
 
@@ -32,6 +32,7 @@ static DIALECT: Dialect = Dialect {
 #[derive(Default)]
 pub(super) struct RustRules {
     modules: Modules,
+    left_out: Remembered<(FileId, String), bool>,
 }
 
 impl RustRules {
@@ -57,7 +58,12 @@ impl RustRules {
     }
 
     /// One of the same crate is meant before one that a dependency exports.
-    fn macro_home(&self, project: &Project<'_>, from: FileId, name: &str) -> Option<Module> {
+    fn macro_home<'t>(
+        &self,
+        project: &Project<'t>,
+        from: FileId,
+        name: &str,
+    ) -> Option<(FileId, &'t str)> {
         let homes = project.offers(macro_key(name));
         let root = |file| self.modules.lineage(project, file).pop();
         let own = homes
@@ -65,14 +71,20 @@ impl RustRules {
             .find(|it| it.0 == from)
             .or_else(|| homes.iter().find(|it| root(it.0) == root(from)));
         let is_exported = |it: &&(FileId, &str)| {
-            !it.1.is_empty()
+            it.1.contains(EXPORTED)
                 && self
                     .modules
                     .packages
                     .depends_on(project, project.path(from), project.path(it.0))
         };
-        own.or_else(|| homes.iter().find(is_exported))
-            .map(|it| Module::File(it.0))
+        own.or_else(|| homes.iter().find(is_exported)).copied()
+    }
+
+    fn is_closed(&self, project: &Project<'_>, file: FileId, gate: &str) -> bool {
+        let mut homes = gate
+            .split_whitespace()
+            .filter_map(|it| self.macro_home(project, file, it));
+        homes.any(|it| it.1.contains(DORMANT))
     }
 }
 
@@ -94,7 +106,9 @@ impl Rules for RustRules {
             Specifier::Root => self.modules.lineage(project, from).pop().map(Module::File),
             Specifier::Above(levels) => self.modules.above(project, from, levels),
             Specifier::Crate(name) => self.named_crate(project, from, name),
-            Specifier::Macro(name) => self.macro_home(project, from, name),
+            Specifier::Macro(name) => self
+                .macro_home(project, from, name)
+                .map(|it| Module::File(it.0)),
             Specifier::Declared(declaration) => declaration.file(project).map(Module::File),
         });
         found.unwrap_or(Module::Missing)
@@ -113,6 +127,19 @@ impl Rules for RustRules {
 
     fn sees_unlisted(&self, project: &Project<'_>, from: FileId, module: FileId) -> bool {
         self.modules.lineage(project, from).contains(&module)
+    }
+
+    fn is_left_out(&self, project: &Project<'_>, file: FileId, gate: &str) -> bool {
+        self.left_out.get(project, (file, gate.to_owned()), || {
+            let lineage = self.modules.lineage(project, file).into_iter();
+            let mut declarations = lineage.filter_map(|it| self.modules.parent(project, it));
+            self.is_closed(project, file, gate)
+                || declarations.any(|(parent, it)| {
+                    it.gate
+                        .as_ref()
+                        .is_none_or(|gate| self.is_closed(project, parent, gate))
+                })
+        })
     }
 
     fn may_reach(&self, project: &Project<'_>, from: FileId, other: &str, _name: &str) -> bool {

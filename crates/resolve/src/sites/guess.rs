@@ -12,7 +12,7 @@ use callweave_facts::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Sites;
+use super::{Sites, Targets};
 use crate::Evidence;
 use crate::solver::{Arguments, Def, Function, List, Shape, Ty};
 
@@ -37,6 +37,12 @@ const MISSING_COMPANION: i32 = -3;
 const WRONG_ARITY: i32 = -2;
 /// A test's own class is seldom what another file holds.
 const FOREIGN_TEST: i32 = -4;
+/// The receiver came out of another package's value, into which one of this type went.
+const HELD: i32 = 4;
+/// Any number of other packages' types implement the same trait.
+const OUTSIDE_TRAIT: i32 = -2;
+/// A method that calls its own name on another package's value hands its work on.
+const ITSELF: i32 = -6;
 /// How far ahead the best must be to be inferred.
 const LEAD: i32 = 4;
 /// How far behind the best a candidate may be and stay.
@@ -126,14 +132,14 @@ fn letters(name: &str) -> String {
 }
 
 impl<'t> Sites<'_, 't> {
-    /// `may_leave` says that the receiver came from outside the repository.
+    /// `outside` is what the call reaches if its receiver, which came from another package, is that package's.
     pub(super) fn guess(
         &mut self,
         at: &Reference,
         of: TermId,
         name: &'t str,
         arguments: &Arguments<'t>,
-        may_leave: bool,
+        outside: Option<Ty>,
     ) -> Vec<(Def, Evidence)> {
         let methods = self.methods_named(name);
         if methods.is_empty() {
@@ -149,6 +155,16 @@ impl<'t> Sites<'_, 't> {
             .iter()
             .filter_map(|&def| Some((def, self.score(def, &spelling, arguments, &usage)?)))
             .collect();
+        let held = outside.and_then(|it| self.solver.held_member(it, name, Space::VALUE));
+        for (held, _) in held
+            .map(|it| Targets::of(self.solver, it, false).symbols)
+            .unwrap_or_default()
+        {
+            ranked
+                .iter_mut()
+                .filter(|it| it.0 == held)
+                .for_each(|it| it.1 += HELD);
+        }
         let companions = receiver(self.facts, of, at)
             .and_then(|it| usage.members.get(&it))
             .cloned()
@@ -159,6 +175,10 @@ impl<'t> Sites<'_, 't> {
         ranked.truncate(MOST_EXAMINED);
         for (def, score) in &mut ranked {
             *score += self.companion_score(*def, name, &companions);
+            *score +=
+                i32::from(outside.is_some() && def.unit == self.unit && Some(def.id) == at.within)
+                    * ITSELF;
+            *score += i32::from(self.implements_outside_trait(*def)) * OUTSIDE_TRAIT;
         }
         self.fold_overrides(&mut ranked);
         let Some(&(best, top)) = ranked.first() else {
@@ -169,7 +189,7 @@ impl<'t> Sites<'_, 't> {
         }
         ranked.retain(|it| it.1 + REACH >= top);
         // The language's own types are rivals, with no evidence for or against them.
-        let has_outside_rival = may_leave || self.solver.is_library_member(name);
+        let has_outside_rival = outside.is_some() || self.solver.is_library_member(name);
         let rival = ranked
             .get(1)
             .map(|it| it.1)
@@ -272,6 +292,18 @@ impl<'t> Sites<'_, 't> {
                 + i32::from(definition.flags.contains(DefinitionFlags::TEST_SUPPORT))
                     * FOREIGN_TEST,
         )
+    }
+
+    fn implements_outside_trait(&mut self, method: Def) -> bool {
+        let facts = self.solver.facts(method.unit);
+        let Owner::Extension(id) = facts[facts[method.id].scope].owner else {
+            return false;
+        };
+        self.solver.definition(method);
+        facts[id].interface.is_some_and(|term| {
+            let interface = self.solver.value(method.unit, term);
+            !matches!(self.solver.shape(interface), Shape::Instance(def, _) if self.solver.file(def.unit).is_some())
+        })
     }
 
     /// An instance of the type that has a method.

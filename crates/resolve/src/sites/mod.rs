@@ -174,7 +174,7 @@ impl<'t> Sites<'_, 't> {
                 of,
                 &self.facts[name],
                 &arguments,
-                targets.outside.is_some(),
+                targets.outside,
             );
             found = !guesses.is_empty();
             for (def, evidence) in guesses {
@@ -197,7 +197,7 @@ impl<'t> Sites<'_, 't> {
         let Some(ty) = targets.outside else {
             return false;
         };
-        let Shape::Outside { package, path } = self.solver.shape(ty) else {
+        let Shape::Outside { package, path, .. } = self.solver.shape(ty) else {
             return false;
         };
         let spell = |text| self.solver.types.spell(text).to_owned();

@@ -36,7 +36,8 @@ impl Targets {
     }
 
     pub fn graded(&self) -> SmallVec<[(Def, Evidence); 2]> {
-        let unsure = if self.symbols.len() == 1 {
+        let has_sure_rival = self.outside.is_some_and(|it| !it.is_doubted());
+        let unsure = if self.symbols.len() == 1 && !has_sure_rival {
             Evidence::Inferred
         } else {
             Evidence::Ambiguous

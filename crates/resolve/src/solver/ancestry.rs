@@ -91,6 +91,14 @@ impl<'t> Solver<'t> {
     pub fn same_head(&self, left: Ty, right: Ty) -> bool {
         match (self.shape(left), self.shape(right)) {
             (Shape::Instance(left, _), Shape::Instance(right, _)) => left == right,
+            (
+                Shape::Outside { package, path, .. },
+                Shape::Outside {
+                    package: other,
+                    path: its_path,
+                    ..
+                },
+            ) => (package, path) == (other, its_path),
             _ => left.sure() == right.sure(),
         }
     }

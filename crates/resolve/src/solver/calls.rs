@@ -5,7 +5,6 @@ use callweave_facts::{
 };
 use smallvec::SmallVec;
 
-use super::extensions::last_part;
 use super::generics::Solutions;
 use super::types::Holds;
 use super::{Def, Function, List, Query, Shape, Solver, Ty, Tys, Unit};
@@ -104,14 +103,7 @@ impl<'t> Solver<'t> {
         let callee = self.choose_implementations(callee, arguments);
         self.each(callee, |solver, callee| match solver.shape(callee) {
             Shape::Class(instance) => solver.construct(instance, arguments),
-            // A name with a capital constructs a type, or in Go is merely public and returns its package's
-            // own types. Any other function may hand back a value that the repository gave it.
-            Shape::Outside { path, .. }
-                if last_part(solver.types.spell(path)).starts_with(char::is_uppercase) =>
-            {
-                callee
-            }
-            Shape::Outside { .. } => solver.types.doubted(callee),
+            Shape::Outside { .. } => solver.call_outside(callee, arguments),
             Shape::Function(_) | Shape::Overloads(_) => {
                 let chosen = solver.choose_overload(callee, arguments);
                 solver.each(chosen, |solver, chosen| match solver.shape(chosen) {

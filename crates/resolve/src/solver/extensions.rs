@@ -76,11 +76,25 @@ impl<'t> Solver<'t> {
             .any(|&it| self.same_type(it, head))
     }
 
-    /// Another package may offer one type under several paths.
+    /// Another package may offer one type under several paths; the standard library does not.
     fn same_type(&self, left: Ty, right: Ty) -> bool {
         match (self.shape(left), self.shape(right)) {
-            (Shape::Outside { path: left, .. }, Shape::Outside { path: right, .. }) => {
-                last_part(self.types.spell(left)) == last_part(self.types.spell(right))
+            (
+                Shape::Outside {
+                    package,
+                    path: left,
+                    ..
+                },
+                Shape::Outside {
+                    package: other,
+                    path: right,
+                    ..
+                },
+            ) => {
+                let [left, right] = [left, right].map(|it| self.types.spell(it));
+                let is_standard = self.types.spell(package) == self.rules.prelude().path;
+                package == other
+                    && (left == right || (!is_standard && last_part(left) == last_part(right)))
             }
             _ => self.same_head(left, right),
         }
@@ -123,9 +137,32 @@ impl<'t> Solver<'t> {
                 .chunks_exact(2)
                 .flat_map(|pair| [pair[0], solutions.get(pair[1]).unwrap_or(pair[1])])
                 .collect();
+            if extension.interface.is_some()
+                && pairs
+                    .chunks_exact(2)
+                    .any(|it| self.breaks_bounds(it[0], it[1]))
+            {
+                return None;
+            }
             env = self.types.list(&pairs);
         }
         Some(self.types.extended(env, &[Ty::RECEIVER, receiver]))
+    }
+
+    /// Whether one of the repository's types lacks one of its traits, which a type parameter asks for.
+    fn breaks_bounds(&mut self, parameter: Ty, argument: Ty) -> bool {
+        let is_own = |solver: &Self, ty: Ty| {
+            !ty.is_doubted()
+                && matches!(solver.shape(ty), Shape::Instance(def, _) if solver.file(def.unit).is_some())
+        };
+        let Shape::Parameter(parameter) = self.shape(parameter) else {
+            return false;
+        };
+        is_own(self, argument)
+            && self
+                .declared_bases(parameter, List::EMPTY)
+                .iter()
+                .any(|&(bound, _)| is_own(self, bound) && self.view(argument, bound).is_none())
     }
 
     /// Whether a known argument of `ty` is not the one that `target` spells out.
@@ -164,7 +201,8 @@ impl<'t> Solver<'t> {
                 || facts.dormant
                 || bindings
                     .iter()
-                    .all(|&id| facts[id].flags.contains(BindingFlags::DORMANT));
+                    .all(|&id| facts[id].flags.contains(BindingFlags::DORMANT))
+                || self.is_left_out(unit, facts[bindings[0]].gate);
             found.push((
                 self.places(unit, &bindings, lookup.space, env, lookup.access),
                 dormant,

@@ -171,6 +171,7 @@ impl<'t> Solver<'t> {
                     solver.map_list(list, &mut |solver, it| solver.specialise(it, arguments));
                 solver.types.make(Shape::Overloads(list))
             }
+            Shape::Outside { .. } => solver.holding(value, arguments),
             _ => value,
         })
     }
@@ -238,6 +239,15 @@ impl<'t> Solver<'t> {
             Shape::Overloads(list) => Shape::Overloads(self.map_list(list, step)),
             Shape::Keyword(name, inner) => Shape::Keyword(name, step(self, inner)),
             Shape::This(inner) => Shape::This(step(self, inner)),
+            Shape::Outside {
+                package,
+                path,
+                held,
+            } => Shape::Outside {
+                package,
+                path,
+                held: step(self, held),
+            },
             Shape::Super(inner) => Shape::Super(step(self, inner)),
             Shape::Record(unit, scope, env) => Shape::Record(unit, scope, self.map_env(env, step)),
             Shape::Function(it) => Shape::Function(Function {

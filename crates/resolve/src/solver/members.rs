@@ -179,6 +179,12 @@ impl<'t> Solver<'t> {
                 return found;
             }
         }
+        // A wrapper may well have a common name itself. Any other is likelier to be its content's.
+        if !self.is_library_member(lookup.name)
+            && let Some(found) = self.held_member(ty, lookup.name, lookup.space)
+        {
+            return self.types.doubted(found);
+        }
         self.beyond(ancestry, opaque, lookup.name)
     }
 

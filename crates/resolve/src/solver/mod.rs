@@ -14,6 +14,7 @@ mod members;
 mod memo;
 mod names;
 mod narrowing;
+mod outside;
 mod overloads;
 mod terms;
 mod types;

@@ -307,7 +307,12 @@ impl<'t> Solver<'t> {
     }
 
     pub(super) fn outside_member(&mut self, owner: Ty, name: &str) -> Ty {
-        let Shape::Outside { package, path } = self.shape(owner) else {
+        let Shape::Outside {
+            package,
+            path,
+            held,
+        } = self.shape(owner)
+        else {
             return Ty::UNKNOWN;
         };
         let path = match self.types.spell(path) {
@@ -317,7 +322,11 @@ impl<'t> Solver<'t> {
             path => format!("{path}.{name}"),
         };
         let path = self.types.text(&path);
-        let member = self.types.make(Shape::Outside { package, path });
+        let member = self.types.make(Shape::Outside {
+            package,
+            path,
+            held,
+        });
         self.types.as_sure_as(member, owner)
     }
 }

@@ -86,7 +86,12 @@ impl Solver<'_> {
     fn as_variant(&mut self, value: Ty, variant: Def) -> Ty {
         let whole = self.enum_of(variant, List::EMPTY);
         let mut found = Tys::new();
-        for one in self.types.alternatives(value) {
+        for mut one in self.types.alternatives(value) {
+            if let Some(deref) = self.dialect.deref
+                && self.view(one, whole).is_none()
+            {
+                one = self.invoke(one, deref);
+            }
             if let Some(Shape::Instance(_, arguments)) =
                 self.view(one, whole).map(|it| self.shape(it))
             {
@@ -99,7 +104,12 @@ impl Solver<'_> {
                 found.push(self.types.instance(variant, &arguments));
             }
         }
-        if found.is_empty() {
+        if let Shape::Outside { .. } = self.shape(value)
+            && found.is_empty()
+        {
+            // What another package's function wraps in the variant is that package's too.
+            self.types.instance(variant, &[value, value])
+        } else if found.is_empty() {
             self.types.instance(variant, &[])
         } else {
             self.types.union(&found)

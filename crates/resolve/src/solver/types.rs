@@ -100,6 +100,8 @@ pub(crate) enum Shape<'t> {
     Outside {
         package: Text,
         path: Text,
+        /// A tuple of the repository's own values that went into it, and may come out again.
+        held: Ty,
     },
     File(FileId),
     Folder(Text),
@@ -225,6 +227,7 @@ impl<'t> Types<'t> {
                 }
                 self.measure(inner).and(own(Holds::PARAMETER))
             }
+            Shape::Outside { held, .. } => self.measure(held).and(own(Holds::empty())),
             Shape::Parameter(_) => own(Holds::PARAMETER),
             Shape::Open(_) => own(Holds::OPEN),
             _ => own(Holds::empty()),
@@ -294,7 +297,11 @@ impl<'t> Types<'t> {
 
     pub fn outside(&mut self, package: &str, path: &str) -> Ty {
         let (package, path) = (self.text(package), self.text(path));
-        self.make(Shape::Outside { package, path })
+        self.make(Shape::Outside {
+            package,
+            path,
+            held: Ty::NOTHING,
+        })
     }
 
     pub fn alternatives(&self, ty: Ty) -> Tys {

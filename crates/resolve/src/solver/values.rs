@@ -1,6 +1,6 @@
 //! From a place to the value that it holds, or to the type that it names.
 
-use callweave_facts::{BindingFlags, BindingId, DefinitionFlags, DefinitionKind, Space};
+use callweave_facts::{BindingFlags, BindingId, DefinitionFlags, DefinitionKind, Space, StrId};
 use smallvec::SmallVec;
 
 use super::types::{Access, Env, Place};
@@ -17,8 +17,6 @@ impl<'t> Solver<'t> {
         env: Env,
         access: Access,
     ) -> Ty {
-        let facts = self.facts(unit);
-        let is_dormant = |id: BindingId| facts[id].flags.contains(BindingFlags::DORMANT);
         let mut found: SmallVec<[(Ty, bool); 4]> = SmallVec::new();
         for &id in bindings {
             let binding = self.binding(unit, id);
@@ -34,9 +32,19 @@ impl<'t> Solver<'t> {
                     access,
                 })),
             };
-            found.push((meaning, is_dormant(id)));
+            let is_gated = bindings.len() > 1 && binding.gate != StrId::EMPTY;
+            let is_dormant = binding.flags.contains(BindingFlags::DORMANT)
+                || (is_gated && self.is_left_out(unit, binding.gate));
+            found.push((meaning, is_dormant));
         }
         self.twins(&found)
+    }
+
+    pub(super) fn is_left_out(&mut self, unit: Unit, gate: StrId) -> bool {
+        let gate = &self.facts(unit)[gate];
+        self.file(unit).is_some_and(|file| {
+            self.consult(|rules, project| rules.is_left_out(project, file, gate))
+        })
     }
 
     fn follow_alias(
@@ -253,11 +261,8 @@ impl<'t> Solver<'t> {
                 Shape::Instance(def, List::EMPTY) => solver.types.instance(def, arguments),
                 _ => instance,
             },
-            // It may be a wrapper that hands out what it was given.
-            Shape::Outside { .. } if arguments.iter().any(|&it| !solver.is_foreign(it)) => {
-                solver.types.doubted(named)
-            }
-            Shape::Outside { .. } | Shape::Projection(..) => named,
+            Shape::Outside { .. } => solver.holding(named, arguments),
+            Shape::Projection(..) => named,
             Shape::File(_) => match solver.whole(named) {
                 Some(whole) => solver.instance_of(whole, arguments),
                 None => Ty::ABSENT,
@@ -283,19 +288,6 @@ impl<'t> Solver<'t> {
             Ty::UNKNOWN
         } else {
             instance
-        }
-    }
-
-    /// Whether a type is known, and holds nothing of the repository's.
-    fn is_foreign(&self, ty: Ty) -> bool {
-        let all_foreign = |list| self.types.slice(list).iter().all(|&it| self.is_foreign(it));
-        match self.shape(ty) {
-            Shape::Outside { .. } => true,
-            Shape::Instance(def, arguments) => {
-                self.file(def.unit).is_none() && all_foreign(arguments)
-            }
-            Shape::Tuple(parts) | Shape::Union(parts) => all_foreign(parts),
-            _ => ty == Ty::NOTHING,
         }
     }
 
