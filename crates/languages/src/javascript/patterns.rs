@@ -102,7 +102,8 @@ impl<'a> Extractor<'a> {
                     );
                 }
                 (BindingPattern::ObjectPattern(pattern), Some(value)) if is_import(value) => {
-                    self.required_members(pattern, value, destination)
+                    let module = self.expression(value);
+                    self.required_members(pattern, module, destination);
                 }
                 (pattern, value) => {
                     let value = value.as_ref().map(|it| self.expression(it)).or(each);
@@ -115,10 +116,9 @@ impl<'a> Extractor<'a> {
     fn required_members(
         &mut self,
         pattern: &'a ObjectPattern<'a>,
-        value: &'a Expression<'a>,
+        module: TermId,
         destination: Destination,
     ) {
-        let module = self.expression(value);
         for property in &pattern.properties {
             let name = key_name(&property.key).unwrap_or_default();
             let member =
@@ -128,6 +128,9 @@ impl<'a> Extractor<'a> {
                     _ = self
                         .out
                         .bind_in(destination.scope, &it.name, Bind::alias(member))
+                }
+                BindingPattern::ObjectPattern(nested) => {
+                    self.required_members(nested, member, destination)
                 }
                 nested => self.pattern(nested, None, Some(member), destination),
             }

@@ -75,6 +75,33 @@ impl Extractor<'_> {
         self.out.term(Term::Intersection(both))
     }
 
+    /// `Manager.from_queryset(Rows)` makes a class with the methods of both.
+    pub(super) fn manager_from(&mut self, base: &Expr) -> Option<TermId> {
+        let call = base.as_call_expr()?;
+        let method = call
+            .func
+            .as_attribute_expr()
+            .filter(|it| it.attr.as_str() == "from_queryset")?;
+        let both = [
+            self.silent_path(&method.value)?,
+            self.silent_path(call.arguments.args.first()?)?,
+        ];
+        let both = both.map(|it| self.out.type_named(it, &[]));
+        let both = self.out.run(&both);
+        Some(self.out.term(Term::Intersection(both)))
+    }
+
+    /// `name` or `module.name`, without a second reference to it.
+    fn silent_path(&mut self, path: &Expr) -> Option<TermId> {
+        let Expr::Attribute(member) = path else {
+            return Some(self.out.silent_name(&path.as_name_expr()?.id, Space::VALUE));
+        };
+        let of = self
+            .out
+            .silent_name(&member.value.as_name_expr()?.id, Space::VALUE);
+        Some(self.out.silent_member(of, &member.attr, Space::VALUE))
+    }
+
     /// `Book.objects.filter(…).first()` gives a `Book`.
     pub(super) fn row_of(&mut self, callee: &Expr) -> Option<TermId> {
         let mut link = callee

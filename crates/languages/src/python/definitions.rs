@@ -356,7 +356,9 @@ impl<'a> Extractor<'a> {
             (_, Expr::Name(_) | Expr::Attribute(_) | Expr::Subscript(_)) => self.annotation(base),
             _ => {
                 let class = self.expression(base);
-                let instance = self.out.type_named(class, &[]);
+                let instance = self
+                    .manager_from(base)
+                    .unwrap_or_else(|| self.out.type_named(class, &[]));
                 self.out.term(Term::Likely(instance))
             }
         };

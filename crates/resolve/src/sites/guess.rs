@@ -3,12 +3,14 @@
 //! Every method of the name that the file could reach is a candidate, unless the arguments rule it out. An
 //! override is folded into the declaration that it overrides, since dispatch finds it from there. The rest
 //! are scored by what the code shows: the other members used on the same receiver, the receiver's name,
-//! and whether the file names the candidate's type. One that stands out is inferred.
+//! whether the file names the candidate's type, and what the file's own calls pass. One that stands out is
+//! inferred.
 
 use std::rc::Rc;
 
 use callweave_facts::{
-    DefinitionFlags, FileFacts, Key, Owner, Reference, Space, StrId, Term, TermId, folder_of,
+    DefinitionFlags, FileFacts, Key, Owner, Reference, ReferenceKind, Space, StrId, Term, TermId,
+    folder_of,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -22,6 +24,9 @@ const MOST_CANDIDATES: usize = 8;
 const MOST_EXAMINED: usize = 24;
 /// How many other members of a receiver are checked.
 const MOST_COMPANIONS: usize = 6;
+
+/// How many calls of a function are examined for what they pass.
+const MOST_CALLERS: usize = 8;
 
 /// The receiver is named as the type is: `query` and `Query`.
 const SAME_NAME: i32 = 5;
@@ -43,6 +48,8 @@ const HELD: i32 = 4;
 const OUTSIDE_TRAIT: i32 = -2;
 /// A method that calls its own name on another package's value hands its work on.
 const ITSELF: i32 = -6;
+/// A call in this file passes one of this type as the parameter that is the receiver.
+const PASSED: i32 = 6;
 /// How far ahead the best must be to be inferred.
 const LEAD: i32 = 4;
 /// How far behind the best a candidate may be and stay.
@@ -80,7 +87,7 @@ impl<'t> Usage<'t> {
                 _ => reference.term,
             };
             if let Term::Member { of, name, .. } = facts[term]
-                && reference.kind != callweave_facts::ReferenceKind::Write
+                && reference.kind != ReferenceKind::Write
                 && let Some(receiver) = receiver(facts, of, reference)
             {
                 let used = usage.members.entry(receiver).or_default();
@@ -165,6 +172,15 @@ impl<'t> Sites<'_, 't> {
                 .filter(|it| it.0 == held)
                 .for_each(|it| it.1 += HELD);
         }
+        let passed = if ranked.len() > 1 {
+            self.passed_members(at, of, name)
+        } else {
+            Vec::new()
+        };
+        ranked
+            .iter_mut()
+            .filter(|it| passed.contains(&it.0))
+            .for_each(|it| it.1 += PASSED);
         let companions = receiver(self.facts, of, at)
             .and_then(|it| usage.members.get(&it))
             .cloned()
@@ -212,6 +228,68 @@ impl<'t> Sites<'_, 't> {
             .filter(|it| !has_outside_rival || it.1 >= 0)
             .map(|it| (it.0, Evidence::Ambiguous))
             .collect()
+    }
+
+    /// The methods with which subclasses of the receiver's class replace one that it has from outside.
+    pub(super) fn overriding_outside(&mut self, of: TermId, name: &'t str) -> Vec<Def> {
+        let receiver = self.solver.value(self.unit, of);
+        let Some(&own) = self.solver.ancestry(receiver).first() else {
+            return Vec::new();
+        };
+        let is_own = matches!(self.solver.shape(own), Shape::Instance(def, _) if self.solver.file(def.unit).is_some());
+        if !is_own || matches!(self.solver.shape(receiver), Shape::Super(_)) {
+            return Vec::new();
+        }
+        let mut found = self.methods_named(name).to_vec();
+        found.retain(|&def| {
+            let holder = self.holder(def);
+            self.solver.view(holder, own).is_some()
+        });
+        found.truncate(MOST_CANDIDATES);
+        found
+    }
+
+    /// The member that a parameter has, as the calls in this file pass it.
+    fn passed_members(&mut self, at: &Reference, of: TermId, name: &'t str) -> Vec<Def> {
+        let facts = self.facts;
+        let parameter = receiver(facts, of, at).and_then(|it| facts[it.0?].value);
+        let (Some(Term::Parameter { signature, index }), Some(function)) =
+            (parameter.map(|it| facts[it]), at.within)
+        else {
+            return Vec::new();
+        };
+        let is_its_call =
+            |it: &&Reference| it.kind == ReferenceKind::Call && it.name == facts[function].name;
+        let mut found = Vec::new();
+        for call in facts
+            .references
+            .iter()
+            .filter(is_its_call)
+            .take(MOST_CALLERS)
+        {
+            let Term::Call { callee, arguments } = facts[call.term] else {
+                continue;
+            };
+            let (callee, arguments) = (
+                self.solver.value(self.unit, callee),
+                self.solver.written(self.unit, arguments),
+            );
+            if let Some(function) = self
+                .solver
+                .as_function(callee)
+                .filter(|it| (it.unit, it.signature) == (self.unit, signature))
+            {
+                let passed = self.solver.argument_for(function, &arguments, index.into());
+                let member = self.solver.member(passed, name, Space::VALUE);
+                found.extend(
+                    Targets::of(self.solver, member, false)
+                        .symbols
+                        .iter()
+                        .map(|it| it.0),
+                );
+            }
+        }
+        found
     }
 
     fn methods_named(&mut self, name: &'t str) -> Rc<[Def]> {

@@ -184,6 +184,16 @@ impl<'t> Sites<'_, 't> {
         if !found && !self.leave(site, EdgeKind::Call, &targets) {
             self.push(site, EdgeKind::Call, Evidence::Unresolved, Target::None);
         }
+        let mut others = targets.declared_classes.to_vec();
+        if let Term::Member { of, name, .. } = self.facts[callee]
+            && !found
+            && self.solver.dialect.dynamic
+        {
+            others.extend(self.overriding_outside(of, &self.facts[name]));
+        }
+        for def in others {
+            self.push(site, EdgeKind::Call, Evidence::Ambiguous, self.symbol(def));
+        }
         for &instance in &targets.constructed {
             let constructor = self.solver.constructor_places(instance);
             for (def, evidence) in Targets::of(self.solver, constructor, false).graded() {

@@ -16,6 +16,8 @@ pub(super) struct Targets {
     pub outside: Option<Ty>,
     /// Instances of the classes among the targets.
     pub constructed: Tys,
+    /// Classes that a variable is declared to hold. It may hold any subclass instead.
+    pub declared_classes: SmallVec<[Def; 1]>,
     /// A parameter or a local holds the function, and so no member of that name is meant.
     is_local: bool,
 }
@@ -71,6 +73,9 @@ impl Targets {
                         && holds_value
                         && is_plain
                         && self.add_held(solver, held, def.is_some());
+                    if follow && holds_value && !is_plain {
+                        self.add_declared_classes(solver, one);
+                    }
                     match def.filter(|_| kind.is_some_and(DefinitionKind::is_symbol)) {
                         _ if is_followed => {}
                         Some(def) => self.add(solver, def, one),
@@ -90,6 +95,18 @@ impl Targets {
                 }
                 _ if follow => _ = self.add_value(solver, one),
                 _ => {}
+            }
+        }
+    }
+
+    fn add_declared_classes(&mut self, solver: &mut Solver<'_>, place: Ty) {
+        let value = solver.read(place);
+        for value in solver.types.alternatives(value) {
+            if let Shape::Class(instance) = solver.shape(value)
+                && let Shape::Instance(def, _) = solver.shape(instance)
+                && solver.file(def.unit).is_some()
+            {
+                self.declared_classes.push(def);
             }
         }
     }

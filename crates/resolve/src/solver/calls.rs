@@ -99,6 +99,21 @@ impl<'t> Solver<'t> {
         }
     }
 
+    /// What a call passes for one parameter.
+    pub fn argument_for(
+        &mut self,
+        function: Function,
+        arguments: &Arguments<'t>,
+        parameter: usize,
+    ) -> Ty {
+        let (signature, facts) = (self.signature(function), self.facts(function.unit));
+        let index = (0..arguments.list.len()).find(|&it| {
+            arguments.parameter_for(it, function.unbound.into(), signature, facts)
+                == Some(parameter)
+        });
+        index.map_or(Ty::UNKNOWN, |it| self.given(arguments.list[it].1))
+    }
+
     pub(super) fn call(&mut self, callee: Ty, arguments: &Arguments<'t>) -> Ty {
         let callee = self.choose_implementations(callee, arguments);
         self.each(callee, |solver, callee| match solver.shape(callee) {
