@@ -26,6 +26,8 @@ struct Support {
     /// Never fails: a file with syntax errors gives what can be recovered, and a fault.
     extract: fn(path: &str, language: Language, text: &str) -> FileFacts,
     rules: fn() -> Box<dyn Rules>,
+    /// [`nesting::MOST_CHAINED`], if its parser recurses on the stack for each operator.
+    most_chained: usize,
     /// Whether the family's conventions make this path a test, wherever its folder is.
     is_test_path: fn(path: &str) -> bool,
 }
@@ -52,8 +54,9 @@ pub fn language_of(path: &str) -> Option<Language> {
 
 /// A file's facts. Call it on a thread with [`callweave_resolve::STACK_BYTES`] of stack.
 pub fn extract(path: &str, language: Language, text: &str) -> Result<FileFacts, TooDeep> {
-    nesting::check(text)?;
-    Ok((support(language.family()).extract)(path, language, text))
+    let support = support(language.family());
+    nesting::check(text, support.most_chained)?;
+    Ok((support.extract)(path, language, text))
 }
 
 /// The [`Rulebook`](callweave_resolve::Rulebook) of every supported family.

@@ -4,6 +4,9 @@
 /// strings and comments, which the check counts too.
 pub const MOST_NESTING: usize = 4_000;
 
+/// Operators with no `;` or `,` among them. Each may nest the tree one deeper, as a bracket does.
+pub(crate) const MOST_CHAINED: usize = 20_000;
+
 /// How deep an extractor follows a syntax tree, brackets or not. What lies deeper is left out, and the
 /// file gets a fault.
 pub(crate) const MOST_DEPTH: u32 = 2_000;
@@ -16,31 +19,53 @@ pub struct TooDeep;
 
 impl std::fmt::Display for TooDeep {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "more than {MOST_NESTING} nested brackets")
+        write!(
+            f,
+            "more than {MOST_NESTING} nested brackets, or {MOST_CHAINED} operators in a row"
+        )
     }
 }
 
 impl std::error::Error for TooDeep {}
 
-pub(crate) fn check(text: &str) -> Result<(), TooDeep> {
-    const STEP: [i8; 256] = {
-        let mut step = [0; 256];
-        (
-            step[b'(' as usize],
-            step[b'[' as usize],
-            step[b'{' as usize],
-        ) = (1, 1, 1);
-        (
-            step[b')' as usize],
-            step[b']' as usize],
-            step[b'}' as usize],
-        ) = (-1, -1, -1);
-        step
-    };
-    let mut depth = 0_i32;
+#[derive(Clone, Copy)]
+enum Mark {
+    None,
+    Open,
+    Close,
+    Operator,
+    Separator,
+}
+
+const MARKS: [Mark; 256] = {
+    let kinds: [(&[u8], Mark); 4] = [
+        (b"([{", Mark::Open),
+        (b")]}", Mark::Close),
+        (b"!&<.+-*|?:=", Mark::Operator),
+        (b";,", Mark::Separator),
+    ];
+    let (mut marks, mut kind) = ([Mark::None; 256], 0);
+    while kind < kinds.len() {
+        let (mut bytes, mark) = kinds[kind];
+        while let [byte, rest @ ..] = bytes {
+            (marks[*byte as usize], bytes) = (mark, rest);
+        }
+        kind += 1;
+    }
+    marks
+};
+
+pub(crate) fn check(text: &str, most_chained: usize) -> Result<(), TooDeep> {
+    let (mut depth, mut chained) = (0_usize, 0);
     for &byte in text.as_bytes() {
-        depth = (depth + i32::from(STEP[usize::from(byte)])).max(0);
-        if depth as usize > MOST_NESTING {
+        match MARKS[usize::from(byte)] {
+            Mark::None => continue,
+            Mark::Open => depth += 1,
+            Mark::Close => depth = depth.saturating_sub(1),
+            Mark::Operator => chained += 1,
+            Mark::Separator => chained = 0,
+        }
+        if depth > MOST_NESTING || chained > most_chained {
             return Err(TooDeep);
         }
     }

@@ -122,7 +122,7 @@ pub trait Rules {
         false
     }
 
-    /// Whether two files of a namespace can be part of one build. It picks among twins.
+    /// Whether `other` can be part of a build of `from`.
     fn builds_with(&self, _project: &Project<'_>, _from: FileId, _other: FileId) -> bool {
         true
     }

@@ -99,3 +99,25 @@ fn a_closed_pipe_is_no_error() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
+
+#[test]
+fn long_chains_without_brackets_are_cut_or_skipped() {
+    let project = crate::scratch::Scratch::new(&[]);
+    let chain =
+        |start: &str, link: &str, end: &str, links| [start, &link.repeat(links), end].concat();
+    project.write("cut.rs", chain("fn kept() { a", "\n.b()", "; }", 15_000));
+    project.write("closures.rs", chain("fn f() { ", "||\n", "a; }", 300_000));
+    project.write("arrows.js", chain("x = ", "a =>\n", "a", 300_000));
+    project.write("types.ts", chain("type T = ", "A<\n", "u", 300_000));
+    project.write("constants.py", "A = 1\n".repeat(21_000));
+    assert_eq!(
+        project.skipped(),
+        [
+            "arrows.js too_deep",
+            "closures.rs too_deep",
+            "types.ts too_deep"
+        ]
+    );
+    assert_has(&project.text(&["status"]), "nested more than 2000 deep");
+    assert_has(&project.text(&["search", "kept"]), "cut.rs");
+}

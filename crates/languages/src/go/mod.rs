@@ -18,6 +18,7 @@ pub(crate) static SUPPORT: Support = Support {
     extensions: &[("go", Language::Go)],
     extract,
     rules: || Box::<rules::GoRules>::default(),
+    most_chained: usize::MAX,
     is_test_path,
 };
 

@@ -39,6 +39,7 @@ pub(crate) static SUPPORT: Support = Support {
     ],
     extract,
     rules: || Box::<rules::JavaScriptRules>::default(),
+    most_chained: crate::nesting::MOST_CHAINED,
     is_test_path: |path| {
         let stem = file_name(path).rsplit_once('.').map_or("", |it| it.0);
         [".test", ".spec", "-test", "-spec", "_test", ".test-d"]

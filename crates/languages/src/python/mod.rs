@@ -26,6 +26,7 @@ pub(crate) static SUPPORT: Support = Support {
     ],
     extract,
     rules: || Box::<rules::PythonRules>::default(),
+    most_chained: usize::MAX,
     is_test_path: |path| {
         let name = file_name(path);
         name.starts_with("test_")

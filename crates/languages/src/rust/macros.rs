@@ -6,14 +6,15 @@
 use callweave_facts::{
     Bind, DefinitionKind, ReferenceKind, ScopeId, ScopeKind, Space, Term, TermId, Visibility,
 };
-use ra_ap_syntax::ast::{self, Expr, HasArgList, HasModuleItem, SourceFile};
+use ra_ap_syntax::ast::{self, HasArgList, HasModuleItem, SourceFile};
 use ra_ap_syntax::{AstNode, SyntaxElement, SyntaxKind, SyntaxNode};
 use smallvec::SmallVec;
 
 use super::attributes::Conditions;
 use super::modules::{DORMANT, EXPORTED, Specifier, macro_key};
+use super::parse::{EDITION, Parsed};
 use super::paths::last_name;
-use super::{EDITION, Extractor, attributes, plain};
+use super::{Extractor, attributes, plain};
 
 /// Each level of macros parses its text again, so this bounds the work on one file.
 const MOST_MACRO_DEPTH: u32 = 16;
@@ -48,7 +49,8 @@ fn is_attribute(tree: &SyntaxNode) -> bool {
 }
 
 fn under_attribute(outer: Conditions, tree: &SyntaxNode) -> Conditions {
-    outer.within(&SourceFile::parse(&format!("#!{tree}"), EDITION).syntax_node())
+    let file = Parsed::items(&format!("#!{tree}"), EDITION).tree::<SourceFile>();
+    file.map_or(outer, |it| outer.within(it.syntax()))
 }
 
 /// Whether a macro repeats its input under a `cfg` that the usual build does not meet.
@@ -212,11 +214,8 @@ impl Extractor<'_> {
     }
 
     fn as_arguments(&mut self, fragment: &Fragment) -> Option<SmallVec<[TermId; 4]>> {
-        let Ok(Expr::CallExpr(call)) =
-            Expr::parse(&format!("f({}\n)", fragment.text), EDITION).ok()
-        else {
-            return None;
-        };
+        let call: ast::CallExpr =
+            Parsed::expression(&format!("f({}\n)", fragment.text)).sound_tree()?;
         self.reparsed(fragment, 2, |this| {
             this.expressions(call.arg_list().iter().flat_map(ast::ArgList::args))
         })
@@ -224,17 +223,14 @@ impl Extractor<'_> {
 
     /// What they declare stays in the current scope.
     fn as_statements(&mut self, fragment: &Fragment, is_lenient: bool) -> Option<TermId> {
-        let parse = Expr::parse(&format!("{{{}\n}}", fragment.text), EDITION);
-        let block = parse
-            .syntax_node()
-            .descendants()
-            .find_map(ast::BlockExpr::cast);
-        let block = block.filter(|_| is_lenient || parse.errors().is_empty())?;
+        let text = format!("{{{}\n}}", fragment.text);
+        let parsed = Some(Parsed::expression(&text)).filter(|it| is_lenient || it.is_sound())?;
+        let block: ast::BlockExpr = parsed.tree()?;
         self.reparsed(fragment, 1, |this| this.statements(&block))
     }
 
     fn as_items(&mut self, fragment: &Fragment) -> Option<()> {
-        let file = SourceFile::parse(&fragment.text, EDITION).ok().ok()?;
+        let file: SourceFile = Parsed::items(&fragment.text, EDITION).sound_tree()?;
         let outer = self.conditions;
         self.conditions = outer.within(file.syntax());
         let walked = self.reparsed(fragment, 0, |this| {

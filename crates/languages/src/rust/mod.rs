@@ -11,6 +11,7 @@ mod imports;
 mod items;
 mod macros;
 mod modules;
+mod parse;
 mod paths;
 mod patterns;
 mod rules;
@@ -26,16 +27,15 @@ use rustc_hash::FxHashSet;
 use crate::Support;
 use crate::nesting::{DEPTH_FAULT, MOST_DEPTH};
 use attributes::Conditions;
+use parse::{EDITION, Parsed};
 
 pub(crate) static SUPPORT: Support = Support {
     extensions: &[("rs", Language::Rust)],
     extract,
     rules: || Box::<rules::RustRules>::default(),
+    most_chained: crate::nesting::MOST_CHAINED,
     is_test_path,
 };
-
-/// The parser takes the syntax of later editions too, and this one leaves `gen` a name.
-const EDITION: Edition = Edition::Edition2021;
 
 fn is_test_path(path: &str) -> bool {
     let name = file_name(path);
@@ -82,19 +82,18 @@ fn extract(path: &str, language: Language, text: &str) -> FileFacts {
         untyped: FxHashSet::default(),
         breaks: Vec::new(),
     };
-    let mut parse = SourceFile::parse(text, EDITION);
-    if let Some(error) = parse.errors().first() {
+    let mut parsed = Parsed::items(text, EDITION);
+    if let Some((at, words)) = parsed.fault() {
         // In the first edition `try`, `async` and `dyn` are names.
-        match SourceFile::parse(text, Edition::Edition2015) {
-            old if old.errors().is_empty() => parse = old,
-            _ => extractor
-                .out
-                .fault(error.range().start().into(), &error.to_string()),
+        match Parsed::items(text, Edition::Edition2015) {
+            old if old.fault().is_none() => parsed = old,
+            _ => extractor.out.fault(at as u32, &words),
         }
     }
-    let file = parse.tree();
-    extractor.head(&file);
-    file.items().for_each(|item| extractor.item(&item));
+    if let Some(file) = parsed.tree::<SourceFile>() {
+        extractor.head(&file);
+        file.items().for_each(|item| extractor.item(&item));
+    }
     extractor.out.finish()
 }
 

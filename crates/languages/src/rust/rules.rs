@@ -129,6 +129,12 @@ impl Rules for RustRules {
         self.modules.lineage(project, from).contains(&module)
     }
 
+    fn builds_with(&self, project: &Project<'_>, from: FileId, other: FileId) -> bool {
+        self.modules
+            .packages
+            .depends_on(project, project.path(from), project.path(other))
+    }
+
     fn is_left_out(&self, project: &Project<'_>, file: FileId, gate: &str) -> bool {
         self.left_out.get(project, (file, gate.to_owned()), || {
             let lineage = self.modules.lineage(project, file).into_iter();

@@ -12,6 +12,9 @@ use crate::catalogue::Operation;
 use crate::session::Session;
 use crate::{Failure, Toolset};
 
+/// A parser's own test data can hold hundreds of broken files.
+const MOST_PARTIAL_LISTED: usize = 10;
+
 /// A few examples tell what a reason for skipping covers; the JSON form has them all.
 const MOST_SKIPPED_LISTED: usize = 4;
 
@@ -157,10 +160,14 @@ impl Answer for Report {
         if !self.files.partial.is_empty() {
             page.gap();
             page.line(format_args!("partly indexed: {}", self.files.partial.len()));
-            page.list(&self.files.partial, 1, |it| {
+            let shown = &self.files.partial[..self.files.partial.len().min(MOST_PARTIAL_LISTED)];
+            page.list(shown, 1, |it| {
                 let line = it.line.map_or(String::new(), |line| format!(":{line}"));
                 format!("  {}{line}  {}", it.file, it.reason)
             });
+            if shown.len() < self.files.partial.len() {
+                page.line("  … (the JSON form lists each)");
+            }
         }
         self.write_skipped(page);
     }

@@ -160,7 +160,8 @@ impl<'t> Sites<'_, 't> {
         let arguments = self.solver.written(self.unit, arguments);
         let meaning = self.solver.meaning(self.unit, callee);
         let meaning = self.solver.choose_implementations(meaning, &arguments);
-        let targets = Targets::of(self.solver, meaning, true);
+        let mut targets = Targets::of(self.solver, meaning, true);
+        targets.symbols.retain(|it| self.can_name(it.0));
         let mut found = !targets.symbols.is_empty();
         for (def, evidence) in targets.graded() {
             self.push(site, EdgeKind::Call, evidence, self.symbol(def));
@@ -200,6 +201,18 @@ impl<'t> Sites<'_, 't> {
                 self.push(site, EdgeKind::Construct, evidence, self.symbol(def));
             }
         }
+    }
+
+    /// A package that this one does not depend on may extend a type that both use.
+    fn can_name(&mut self, def: Def) -> bool {
+        let (from, home) = (self.file, self.solver.file(def.unit));
+        let is_foreign_extension = def.unit != self.unit
+            && self.solver.dialect.deref.is_some()
+            && self.solver.facts(def.unit)[def.id].kind == DefinitionKind::Method;
+        home.filter(|_| is_foreign_extension).is_none_or(|home| {
+            self.solver
+                .consult(|rules, project| rules.builds_with(project, from, home))
+        })
     }
 
     /// Adds the edge that leaves the repository, if there is one.

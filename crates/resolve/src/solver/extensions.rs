@@ -10,20 +10,63 @@ use super::members::Lookup;
 use super::types::Env;
 use super::{Def, List, Query, Shape, Solver, Ty, Tys, Unit};
 
+/// A selection among a type's extensions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Wanted<'t> {
+    All,
+    /// Those with a member in their own body.
+    Defining(&'t str, Space),
+    /// Those whose trait declares a member.
+    Supplying(&'t str, Space),
+    Implementing(Ty),
+}
+
 impl<'t> Solver<'t> {
-    /// The extensions of a type, whatever its arguments; for `None`, those of every type.
-    fn extensions(&mut self, ty: Option<Ty>) -> Rc<[Ty]> {
-        let head = match ty.map(|ty| (ty, self.shape(ty))) {
-            Some((_, Shape::Instance(def, _))) => Some(self.types.instance(def, &[])),
-            Some((ty, Shape::Outside { .. })) if self.dialect.deref.is_some() => Some(ty.sure()),
+    /// Those extensions of a type that are wanted, whatever its arguments; for `None`, of every type.
+    /// A common type has thousands, so each selection is made once and shares one record of its lookups.
+    fn extensions(&mut self, ty: Option<Ty>, wanted: Wanted<'t>) -> Rc<[Ty]> {
+        let head = match ty.map(|ty| self.shape(ty)) {
+            Some(Shape::Instance(def, _)) => Some(self.types.instance(def, &[])),
+            Some(Shape::Outside { package, path, .. }) if self.dialect.deref.is_some() => {
+                let held = Ty::NOTHING;
+                Some(self.types.make(Shape::Outside {
+                    package,
+                    path,
+                    held,
+                }))
+            }
             Some(_) => return self.types.items(List::EMPTY),
             None => None,
         };
-        let all = self.ask(Query::Extensions(head), |solver| {
-            let all = solver.find_extensions(head);
+        if wanted != Wanted::All && self.extensions(head, Wanted::All).is_empty() {
+            return self.types.items(List::EMPTY);
+        }
+        let found = self.ask(Query::Extensions(head, wanted), |solver| {
+            let mut all = match wanted {
+                Wanted::All => solver.find_extensions(head),
+                _ => solver.extensions(head, Wanted::All).to_vec(),
+            };
+            all.retain(|&it| solver.is_wanted(it, wanted));
             solver.types.tuple(&all)
         });
-        self.types.parts(all)
+        self.types.parts(found)
+    }
+
+    fn is_wanted(&mut self, extension: Ty, wanted: Wanted<'t>) -> bool {
+        let Some((unit, extension)) = self.extension(extension) else {
+            return false;
+        };
+        match wanted {
+            Wanted::All => true,
+            Wanted::Defining(name, space) => !self
+                .bindings_named(unit, extension.members, name, space)
+                .is_empty(),
+            Wanted::Supplying(name, space) => self.supplies(unit, extension, name, space),
+            Wanted::Implementing(head) => {
+                let interface = self.interface(unit, extension, List::EMPTY);
+                self.same_type(interface, head)
+            }
+        }
     }
 
     fn find_extensions(&mut self, head: Option<Ty>) -> Vec<Ty> {
@@ -181,12 +224,15 @@ impl<'t> Solver<'t> {
     pub(super) fn in_extensions(&mut self, ty: Ty, lookup: Lookup<'t>) -> Ty {
         let mut found: SmallVec<[(Ty, bool); 4]> = SmallVec::new();
         let mut inherent = false;
-        for &extension in self.extensions(Some(ty)).iter() {
+        for &extension in self
+            .extensions(Some(ty), Wanted::Defining(lookup.name, lookup.space))
+            .iter()
+        {
             let Some((unit, extension)) = self.extension(extension) else {
                 continue;
             };
             let bindings = self.bindings_named(unit, extension.members, lookup.name, lookup.space);
-            if bindings.is_empty() || (inherent && extension.interface.is_some()) {
+            if inherent && extension.interface.is_some() {
                 continue;
             }
             let Some(env) = self.applied(unit, extension, ty, lookup.receiver) else {
@@ -217,13 +263,14 @@ impl<'t> Solver<'t> {
 
     /// A member that a trait of `ty` supplies.
     pub(super) fn in_implemented(&mut self, ty: Ty, lookup: Lookup<'t>) -> Ty {
-        for &extension in self.extensions(Some(ty)).iter() {
+        for &extension in self
+            .extensions(Some(ty), Wanted::Supplying(lookup.name, lookup.space))
+            .iter()
+        {
             let Some((unit, extension)) = self.extension(extension) else {
                 continue;
             };
-            if self.supplies(unit, extension, lookup)
-                && let Some(env) = self.applied(unit, extension, ty, lookup.receiver)
-            {
+            if let Some(env) = self.applied(unit, extension, ty, lookup.receiver) {
                 return self.supplied(unit, extension, env, lookup);
             }
         }
@@ -232,12 +279,14 @@ impl<'t> Solver<'t> {
 
     /// A member that every type within some bounds has.
     pub(super) fn in_blankets(&mut self, lookup: Lookup<'t>) -> Ty {
-        for &extension in self.extensions(None).iter() {
+        for &extension in self
+            .extensions(None, Wanted::Supplying(lookup.name, lookup.space))
+            .iter()
+        {
             let Some((unit, extension)) = self.extension(extension) else {
                 continue;
             };
-            if self.supplies(unit, extension, lookup)
-                && self.within_bounds(unit, extension, lookup.receiver)
+            if self.within_bounds(unit, extension, lookup.receiver)
                 && let Some(env) = self.applied(unit, extension, lookup.receiver, lookup.receiver)
             {
                 let bindings =
@@ -251,7 +300,7 @@ impl<'t> Solver<'t> {
         Ty::ABSENT
     }
 
-    fn supplies(&mut self, unit: Unit, extension: &Extension, lookup: Lookup<'t>) -> bool {
+    fn supplies(&mut self, unit: Unit, extension: &Extension, name: &str, space: Space) -> bool {
         let Some(interface) = extension.interface else {
             return false;
         };
@@ -260,11 +309,7 @@ impl<'t> Solver<'t> {
             return false;
         };
         let members = self.definition(def).members;
-        members.is_some_and(|scope| {
-            !self
-                .bindings_named(def.unit, scope, lookup.name, lookup.space)
-                .is_empty()
-        })
+        members.is_some_and(|scope| !self.bindings_named(def.unit, scope, name, space).is_empty())
     }
 
     fn supplied(&mut self, unit: Unit, extension: &Extension, env: Env, lookup: Lookup<'t>) -> Ty {
@@ -298,13 +343,11 @@ impl<'t> Solver<'t> {
     pub(super) fn implemented(&mut self, ty: Ty, ancestry: &[Ty], head: Ty) -> Ty {
         let owners = ancestry.iter().copied().map(Some).chain([None]);
         for owner in owners {
-            for &extension in self.extensions(owner).iter() {
+            for &extension in self.extensions(owner, Wanted::Implementing(head)).iter() {
                 let Some((unit, extension)) = self.extension(extension) else {
                     continue;
                 };
-                let interface = self.interface(unit, extension, List::EMPTY);
-                if self.same_type(interface, head)
-                    && (owner.is_some() || self.within_bounds(unit, extension, ty))
+                if (owner.is_some() || self.within_bounds(unit, extension, ty))
                     && let Some(env) = self.applied(unit, extension, owner.unwrap_or(ty), ty)
                 {
                     return self.interface(unit, extension, env);
@@ -320,7 +363,7 @@ impl<'t> Solver<'t> {
         self.memo.note(key.with(FileFacts::HEAD), None);
         let instance = self.types.instance(def, &[]);
         let mut names = Vec::new();
-        for &extension in self.extensions(Some(instance)).iter() {
+        for &extension in self.extensions(Some(instance), Wanted::All).iter() {
             let Some((unit, extension)) = self.extension(extension) else {
                 continue;
             };

@@ -22,6 +22,7 @@ use callweave_facts::{BindingId, Key, Space, StrId, TermId};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 
+use super::extensions::Wanted;
 use super::types::{Def, Ty, Unit};
 
 /// Far beyond hand-written chains of calls, and well within [`STACK_BYTES`](crate::STACK_BYTES).
@@ -50,7 +51,7 @@ pub(crate) enum Query<'t> {
     Ancestry(Ty),
     TypeParameters(Def),
     /// `None` asks for those that extend every type.
-    Extensions(Option<Ty>),
+    Extensions(Option<Ty>, Wanted<'t>),
     Has(Ty, Ty),
 }
 
