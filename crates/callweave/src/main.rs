@@ -35,6 +35,7 @@ fn main() -> ExitCode {
 }
 
 fn answer(request: &dyn Request, folder: Option<&Path>, format: Format) -> io::Result<ExitCode> {
+    let folder = folder.or((!request.needs_project()).then_some(Path::new(".")));
     let reply =
         Project::open(folder).and_then(|project| request.answer(&project, format, &Bar::new()));
     let failure = match reply {

@@ -34,11 +34,12 @@ impl Progress for Bar {
     fn begin(&self, stage: Stage, files: usize) {
         let template = match files {
             0 => "{msg}",
-            _ => "{msg:9} {bar:30} {pos}/{len} files",
+            _ => "{msg:9} {bar:30} {pos}/{len}",
         };
-        if stage == Stage::Waiting {
+        if matches!(stage, Stage::Waiting | Stage::Downloading) {
             self.show();
         }
+        self.bar.reset();
         self.bar
             .set_style(ProgressStyle::with_template(template).expect("the template is valid"));
         self.bar.set_length(files as u64);

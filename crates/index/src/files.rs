@@ -34,8 +34,8 @@ pub struct File {
     /// Whether the resolver failed on it, which is a bug. Its calls then count as unresolved.
     pub resolver_failed: bool,
     pub(crate) stamp: Option<u64>,
-    /// Of its bytes, if they were read.
-    pub(crate) hash: Option<u64>,
+    /// The XXH3 of its bytes, if they were read.
+    pub hash: Option<u64>,
 }
 
 impl File {

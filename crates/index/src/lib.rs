@@ -37,3 +37,8 @@ pub use workers::on_workers;
 pub fn is_source_path(path: &str) -> bool {
     callweave_languages::language_of(path).is_some()
 }
+
+/// A source file's role, as far as its path tells. `None` for any other file.
+pub fn source_role(path: &str) -> Option<callweave_facts::FileRole> {
+    is_source_path(path).then(|| callweave_languages::role_of(path, ""))
+}

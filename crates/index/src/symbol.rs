@@ -3,7 +3,8 @@
 use std::hash::{Hash, Hasher};
 
 use callweave_facts::{
-    Definition, DefinitionFlags, DefinitionId, FileFacts, FileId, FileRole, Key, Owner,
+    Definition, DefinitionFlags, DefinitionId, DefinitionKind, FileFacts, FileId, FileRole, Key,
+    Owner,
 };
 use callweave_resolve::{EdgeKind, Site, SymbolId, Target};
 use rustc_hash::FxHashSet;
@@ -82,6 +83,35 @@ impl<'g> Symbol<'g> {
         } else {
             self.graph.files[self.file].role
         }
+    }
+
+    /// Whether it is read by itself. Fields, variants, and a function's own variables and types are read as
+    /// part of what holds them.
+    pub fn stands_alone(self) -> bool {
+        let kind = self.definition().kind;
+        let is_member = || {
+            self.parent()
+                .is_some_and(|it| it.definition().kind.is_type())
+        };
+        let is_part = match kind {
+            DefinitionKind::Field | DefinitionKind::Variant => true,
+            DefinitionKind::Interface | DefinitionKind::TypeAlias | DefinitionKind::Struct => {
+                self.has(DefinitionFlags::LOCAL)
+            }
+            _ => kind.is_variable() && (self.has(DefinitionFlags::LOCAL) || is_member()),
+        };
+        !is_part && !self.has(DefinitionFlags::OVERLOAD)
+    }
+
+    /// Its bytes, with the doc comment above it.
+    pub fn extent(self) -> std::ops::Range<usize> {
+        let (span, doc) = (self.definition().span, self.definition().doc);
+        let start = if doc.is_empty() {
+            span.start
+        } else {
+            span.start.min(doc.start)
+        };
+        start as usize..span.end as usize
     }
 
     pub fn parent(self) -> Option<Self> {

@@ -7,6 +7,7 @@ mod comments;
 mod go;
 mod javascript;
 mod library;
+mod manifests;
 mod nesting;
 mod paths;
 mod python;
@@ -16,6 +17,7 @@ mod rust;
 use callweave_facts::{Family, FileFacts, Language, file_name};
 use callweave_resolve::Rules;
 
+pub use manifests::{ENTRY_MANIFESTS, Entry, entries, is_entry_file, manifest_fault};
 pub use nesting::{MOST_NESTING, TooDeep};
 pub use role::role_of;
 
@@ -28,8 +30,20 @@ struct Support {
     rules: fn() -> Box<dyn Rules>,
     /// [`nesting::MOST_CHAINED`], if its parser recurses on the stack for each operator.
     most_chained: usize,
+    /// The grammar with which a file is matched against syntax patterns.
+    grammar: fn(path: &str) -> &'static Grammar,
     /// Whether the family's conventions make this path a test, wherever its folder is.
     is_test_path: fn(path: &str) -> bool,
+}
+
+pub struct Grammar {
+    pub language: fn() -> tree_sitter::Language,
+    /// The text before and after a function's body, where an expression cannot stand alone.
+    pub body: Option<(&'static str, &'static str)>,
+}
+
+pub fn grammar_of(path: &str) -> Option<&'static Grammar> {
+    Some((support(language_of(path)?.family()).grammar)(path))
 }
 
 fn support(family: Family) -> &'static Support {

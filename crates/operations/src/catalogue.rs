@@ -20,6 +20,8 @@ pub(crate) trait Operation: Args + DeserializeOwned + JsonSchema + Send + 'stati
     /// `None` keeps it to the command line.
     const TOOLSET: Option<Toolset>;
     const ACCESS: Access = Access::Reads;
+    /// False if it may be run from any folder, even one that is refused as a project.
+    const NEEDS_PROJECT: bool = true;
 
     type Answer: Answer;
 
@@ -49,6 +51,8 @@ pub struct Reply {
 
 /// An operation with its arguments.
 pub trait Request: Send {
+    fn needs_project(&self) -> bool;
+
     fn answer(
         &self,
         project: &Project,
@@ -58,6 +62,10 @@ pub trait Request: Send {
 }
 
 impl<O: Operation> Request for O {
+    fn needs_project(&self) -> bool {
+        O::NEEDS_PROJECT
+    }
+
     fn answer(
         &self,
         project: &Project,

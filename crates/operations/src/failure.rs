@@ -26,6 +26,10 @@ pub enum Failure {
     Query(#[from] callweave_search::BadQuery),
     #[error(transparent)]
     Index(#[from] callweave_index::Error),
+    #[error(transparent)]
+    Model(#[from] callweave_meaning::Error),
+    #[error(transparent)]
+    History(#[from] callweave_history::Error),
 }
 
 impl Failure {

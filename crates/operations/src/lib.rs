@@ -7,6 +7,8 @@ mod answer;
 mod calls;
 mod catalogue;
 mod failure;
+mod finding;
+mod models;
 mod operations;
 mod session;
 mod settings;

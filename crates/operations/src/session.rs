@@ -3,10 +3,14 @@
 use std::cell::OnceCell;
 use std::path::Path;
 
-use callweave_index::{Error, Graph, Index, Progress, Root};
+use callweave_index::{Error, Graph, Index, Progress, Root, Silent};
 
 use crate::Failure;
+use crate::models::Models;
 use crate::settings::Settings;
+
+/// Some seconds of work, after which the graph is brought up to date again.
+const CHUNKS_TO_A_TURN: usize = 256;
 
 /// A root, with its settings and its index.
 pub struct Project {
@@ -34,6 +38,17 @@ impl Project {
     /// Brings the index up to date ahead of the first question.
     pub fn warm(&self, progress: &dyn Progress) -> Result<(), Failure> {
         self.run(progress, |session| session.graph().map(drop))
+    }
+
+    /// Embeds some more of the project, if a model is set, and says whether there is more to do.
+    pub fn embed_some(&self) -> Result<bool, Failure> {
+        let Some(vectors) = Models::new(&self.settings).vectors()? else {
+            return Ok(false);
+        };
+        self.run(&Silent, |session| {
+            let coverage = vectors.catch_up(session.graph()?, CHUNKS_TO_A_TURN, &Silent)?;
+            Ok(coverage.embedded < coverage.files)
+        })
     }
 
     /// Damage may show only in the rows that an answer reads. That answer is dropped, and made again
@@ -66,7 +81,7 @@ impl Project {
 /// One run of one operation.
 pub(crate) struct Session<'s> {
     pub project: &'s Project,
-    progress: &'s dyn Progress,
+    pub progress: &'s dyn Progress,
     graph: OnceCell<Graph>,
 }
 

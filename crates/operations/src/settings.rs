@@ -15,11 +15,19 @@ const FILE_NAME: &str = "callweave.toml";
 /// About a page: enough for a function and its neighbours, and cheap enough to ask for often.
 const DEFAULT_MAX_TOKENS: usize = 2_000;
 
-#[derive(Clone, Debug)]
+/// As a model's name, it sets aside the one that was pulled.
+pub(crate) const OFF: &str = "none";
+
+#[derive(Clone)]
 pub(crate) struct Settings {
     pub max_tokens: usize,
     pub limits: Limits,
     pub index_dir: Option<PathBuf>,
+    /// Each is a model's name, an absolute path, or [`OFF`].
+    pub model: Option<String>,
+    pub reranker: Option<String>,
+    pub model_url: Option<String>,
+    pub model_key: Option<String>,
 }
 
 struct Key {
@@ -50,15 +58,63 @@ const KEYS: &[Key] = &[
         name: "index_dir",
         repository_may_set: false,
         set: |settings, value| {
-            let path = Path::new(value.as_str().ok_or("must be a path in quotes")?);
-            settings.index_dir = Some(match (path.strip_prefix("~"), env::home_dir()) {
-                (Ok(below), Some(home)) => home.join(below),
-                _ => path.to_owned(),
-            });
+            settings.index_dir = Some(path(value)?);
+            Ok(())
+        },
+    },
+    Key {
+        name: "model",
+        repository_may_set: false,
+        set: |settings, value| {
+            settings.model = Some(path(value)?.display().to_string());
+            Ok(())
+        },
+    },
+    Key {
+        name: "reranker",
+        repository_may_set: false,
+        set: |settings, value| {
+            settings.reranker = Some(path(value)?.display().to_string());
+            Ok(())
+        },
+    },
+    Key {
+        name: "model_url",
+        repository_may_set: false,
+        set: |settings, value| {
+            settings.model_url = Some(address(value)?);
+            Ok(())
+        },
+    },
+    Key {
+        name: "model_key",
+        repository_may_set: false,
+        set: |settings, value| {
+            settings.model_key = Some(text(value)?.to_owned());
             Ok(())
         },
     },
 ];
+
+fn text(value: &Value) -> Result<&str, String> {
+    let text = value.as_str().map(str::trim).filter(|it| !it.is_empty());
+    text.ok_or_else(|| "must be text in quotes".to_owned())
+}
+
+fn path(value: &Value) -> Result<PathBuf, String> {
+    let path = Path::new(text(value)?);
+    Ok(match (path.strip_prefix("~"), env::home_dir()) {
+        (Ok(below), Some(home)) => home.join(below),
+        _ => path.to_owned(),
+    })
+}
+
+fn address(value: &Value) -> Result<String, String> {
+    let url =
+        Some(text(value)?).filter(|it| it.starts_with("http://") || it.starts_with("https://"));
+    url.map(str::to_owned)
+        .ok_or_else(|| "must start with http:// or https://".to_owned())
+}
 
 /// A variable's value is always text, so text that spells a number counts as one.
 fn number(value: &Value, least: u64, most: u64) -> Result<u64, String> {
@@ -78,6 +134,10 @@ impl Settings {
             max_tokens: DEFAULT_MAX_TOKENS,
             limits: Limits::default(),
             index_dir: None,
+            model: None,
+            reranker: None,
+            model_url: None,
+            model_key: None,
         };
         if let Ok(folders) = etcetera::choose_base_strategy() {
             let file = folders.config_dir().join("callweave").join(FILE_NAME);

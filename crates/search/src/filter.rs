@@ -3,12 +3,17 @@ use callweave_index::{File, Symbol};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::BadQuery;
+use crate::signature::{self, words};
 
 /// Narrows a search. The default lets everything through.
 #[derive(Default)]
 pub struct Filter {
     pub kind: Option<DefinitionKind>,
     pub language: Option<Language>,
+    /// Words that must all stand among a function's parameters.
+    pub parameter: Option<String>,
+    /// The same, for its result.
+    pub returns: Option<String>,
     paths: Option<GlobSet>,
 }
 
@@ -40,12 +45,35 @@ impl Filter {
 
     pub(crate) fn admits_file(&self, file: &File) -> bool {
         (self.language.is_none() || self.language == file.language)
-            && (self.kind.is_none() || file.language.is_some())
+            && (!self.needs_symbol() || file.language.is_some())
             && self.paths.as_ref().is_none_or(|it| it.is_match(&file.path))
     }
 
     pub(crate) fn admits_symbol(&self, symbol: Symbol<'_>) -> bool {
         self.kind
             .is_none_or(|kind| kind == symbol.definition().kind)
+            && self.admits_signature(symbol)
+    }
+
+    pub fn needs_symbol(&self) -> bool {
+        self.kind.is_some() || self.parameter.is_some() || self.returns.is_some()
+    }
+
+    /// `None` is a place outside any symbol.
+    pub(crate) fn admits_place(&self, within: Option<Symbol<'_>>) -> bool {
+        within.map_or(!self.needs_symbol(), |it| self.admits_symbol(it))
+    }
+
+    fn admits_signature(&self, symbol: Symbol<'_>) -> bool {
+        let has = |part: &str, wanted: &Option<String>| {
+            wanted
+                .iter()
+                .flat_map(|it| words(it))
+                .all(|wanted| words(part).any(|it| it == wanted))
+        };
+        (self.parameter.is_none() && self.returns.is_none())
+            || signature::parts(symbol).is_some_and(|(parameters, result)| {
+                has(&parameters, &self.parameter) && has(&result, &self.returns)
+            })
     }
 }

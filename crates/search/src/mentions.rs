@@ -6,27 +6,28 @@ use callweave_index::{Graph, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::bm25::FileScores;
+use crate::frames::frames;
 use crate::query::{Query, is_stop_word};
+use crate::signals::{Signal, Signals};
 
 /// A name that more files define tells nothing about any of them.
 const MOST_DEFINERS: usize = 50;
+/// The fault is seldom further out.
+const MOST_FRAMES: usize = 4;
 /// The files that stand for their folder.
 const FOLDER_STEMS: &[&str] = &["__init__", "index", "mod", "lib"];
 
-/// Each mention counts as one, shared among the files that it may mean.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Counts {
-    pub identifiers: f32,
-    pub members: f32,
-    pub paths: f32,
-    pub modules: f32,
-}
-
 #[derive(Default)]
 pub(crate) struct Mentions<'g> {
-    pub files: FxHashMap<FileId, Counts>,
-    /// The likeliest symbol for each name in the first line, in order.
-    pub symbols: Vec<Symbol<'g>>,
+    /// Each mention counts as one, shared among the files that it may mean.
+    pub files: FxHashMap<FileId, Signals>,
+    /// For each name in the first line, in order, the symbols that it may mean, most used first. Then
+    /// those around `frames`.
+    pub symbols: Vec<Vec<Symbol<'g>>>,
+    /// The lines of production code in a stack trace, innermost first.
+    pub frames: Vec<(FileId, u32)>,
+    /// Whether the query has no word but the names of symbols.
+    pub is_all_there_is: bool,
 }
 
 /// A path without its ending, and without the name of a file that stands for its folder.
@@ -44,13 +45,44 @@ impl<'g> Mentions<'g> {
     pub fn find(graph: &'g Graph, query: &Query<'_>, scores: &FileScores) -> Self {
         let mut mentions = Self::default();
         mentions.add_names(graph, query, scores);
+        mentions.is_all_there_is &= !mentions.symbols.is_empty();
         mentions.add_paths(graph, query);
+        mentions.add_frames(graph, query);
         mentions
     }
 
-    fn share(&mut self, files: &[FileId], worth: f32, count: fn(&mut Counts) -> &mut f32) {
+    fn add_frames(&mut self, graph: &'g Graph, query: &Query<'_>) {
+        for frame in frames(query.text) {
+            let segments: Vec<&str> = frame.path.split(['/', '\\']).collect();
+            let name = segments.last().copied().unwrap_or_default();
+            let namesakes = graph
+                .files()
+                .named(name)
+                .iter()
+                .map(|&it| (graph.files()[it].path.as_str(), it));
+            let (files, shared) = longest_ending(
+                &FxHashMap::from_iter([(name, namesakes.collect())]),
+                &segments,
+            );
+            let [file] = files[..] else { continue };
+            // A name alone may as well be another package's file.
+            let depth = graph.files()[file].path.split('/').count();
+            let is_same = shared >= segments.len().min(depth).min(2);
+            let symbol = graph
+                .symbol_at(file, frame.line)
+                .and_then(|it| it.outwards().find(|it| it.stands_alone()));
+            if let Some(symbol) = symbol.filter(|it| {
+                is_same && it.role() == FileRole::Production && self.frames.len() < MOST_FRAMES
+            }) {
+                self.frames.push((file, frame.line));
+                self.symbols.push(vec![symbol]);
+            }
+        }
+    }
+
+    fn share(&mut self, files: &[FileId], worth: f32, signal: Signal) {
         for &file in files {
-            *count(self.files.entry(file).or_default()) += worth / files.len() as f32;
+            self.files.entry(file).or_default()[signal] += worth / files.len() as f32;
         }
     }
 
@@ -58,6 +90,8 @@ impl<'g> Mentions<'g> {
         let text = query.text;
         let mut seen = FxHashSet::default();
         let mut before: Option<(usize, &str)> = None;
+
+        self.is_all_there_is = true;
         for (at, name) in identifiers(text) {
             let end = at + name.len();
             let owner = before
@@ -66,27 +100,30 @@ impl<'g> Mentions<'g> {
                 .map(|it| it.1);
             let in_headline = at < query.headline.len();
             let is_identifier = in_headline && is_code_like(text, at, name);
+            self.is_all_there_is &= is_identifier || is_stop_word(name);
             if !(is_identifier || owner.is_some()) || !seen.insert((owner, name)) {
                 continue;
             }
             let members = owner.map_or(Vec::new(), |owner| defined(graph, Some(owner), name));
-            self.share(&files_of(&members), 1.0, |it| &mut it.members);
+            self.share(&files_of(&members), 1.0, Signal::Members);
             if !is_identifier {
                 continue;
             }
-            let named = match members.is_empty() {
+            let mut named = match members.is_empty() {
                 true => defined(graph, None, name),
                 false => members,
             };
             let rarity = query.places.get(&Word::of(name));
             let rarity = rarity.map_or(0.0, |&it| scores.rarities[it] / scores.most_rarity);
-            self.share(&files_of(&named), rarity, |it| &mut it.identifiers);
-            let likeliest = named.iter().rev().max_by_key(|it| it.use_count());
+            self.share(&files_of(&named), rarity, Signal::Identifiers);
+            named.sort_by_cached_key(|it| std::cmp::Reverse(it.use_count()));
             let is_qualifier = text[end..].starts_with(['.', ':'])
                 && text[end..]
                     .trim_start_matches(['.', ':'])
                     .starts_with(char::is_alphabetic);
-            self.symbols.extend(likeliest.filter(|_| !is_qualifier));
+            self.is_all_there_is &= !named.is_empty() || is_qualifier;
+            self.symbols
+                .extend(Some(named).filter(|it| !it.is_empty() && !is_qualifier));
         }
     }
 
@@ -120,19 +157,21 @@ impl<'g> Mentions<'g> {
         let [by_path, by_module, by_folder] = &ends;
         for (segments, in_headline) in &tokens {
             let (files, _) = longest_ending(by_path, segments);
-            self.share(&files, 1.0, |it| &mut it.paths);
+            self.share(&files, 1.0, Signal::Paths);
             // `django.db.models.Model` names a module, and then something in it.
             let prefixes = (1..=segments.len()).rev().map(|length| &segments[..length]);
             for prefix in prefixes.filter(|_| files.is_empty()) {
                 let (modules, length) = longest_ending(by_module, prefix);
                 let (in_folders, _) = longest_ending(by_folder, prefix);
                 if *in_headline {
-                    self.share(&modules, 1.0, |it| &mut it.modules);
-                    self.share(&in_folders, (in_folders.len() as f32).sqrt(), |it| {
-                        &mut it.modules
-                    });
+                    self.share(&modules, 1.0, Signal::Modules);
+                    self.share(
+                        &in_folders,
+                        (in_folders.len() as f32).sqrt(),
+                        Signal::Modules,
+                    );
                 } else if length > 1 {
-                    self.share(&modules, 1.0, |it| &mut it.paths);
+                    self.share(&modules, 1.0, Signal::Paths);
                 }
                 if !modules.is_empty() || !in_folders.is_empty() {
                     break;

@@ -122,3 +122,17 @@ pub fn nearest_names(graph: &Graph, name: &str, most: usize) -> Vec<String> {
     }
     names
 }
+
+/// Every symbol that passes a filter: production code first, and then the most used.
+pub fn by_filter<'g>(graph: &'g Graph, filter: &Filter) -> Vec<Symbol<'g>> {
+    let files = graph.files();
+    let admitted = files
+        .ids()
+        .par_iter()
+        .filter(|&&it| filter.admits_file(&files[it]));
+    let symbols =
+        admitted.flat_map_iter(|&file| graph.symbols(file).filter(|&it| filter.admits_symbol(it)));
+    let mut found: Vec<Symbol<'g>> = on_workers(|| symbols.collect());
+    found.sort_by_cached_key(|it| (it.role(), Reverse(it.use_count())));
+    found
+}

@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use callweave_facts::{DefinitionFlags, DefinitionKind, FileId, file_name, folder_of};
-use callweave_index::words::{Counter, identifiers};
+use callweave_facts::{FileId, file_name, folder_of};
+use callweave_index::words::{Counter, identifiers, parts};
 use callweave_index::{Graph, Symbol, Text};
 use rustc_hash::FxHashSet;
 
+use crate::Hint;
 use crate::bm25::{length_norm, saturate};
 use crate::mentions::module_path;
 use crate::query::{Phraser, Query};
@@ -33,8 +34,24 @@ pub struct Passage<'g> {
     /// The lines that hold the query's words, best first.
     pub lines: Vec<u32>,
     pub(crate) score: f32,
-    /// For the query's first line alone.
-    pub(crate) headline_score: f32,
+    /// What each term adds to the score, in the order of the terms.
+    pub(crate) terms: Vec<(usize, f32)>,
+
+    /// How rare the first line's words in its name are, by the share of the name that they make.
+    pub(crate) name_score: f32,
+    /// The strength of its best [`Hint`].
+    pub(crate) hint: f32,
+}
+
+impl Passage<'_> {
+    /// The share of its score that comes from terms which another has as strongly.
+    pub(crate) fn overlap(&self, other: &Self) -> f32 {
+        let shared = self
+            .terms
+            .iter()
+            .filter_map(|own| Some(other.terms.iter().find(|it| it.0 == own.0)?.1.min(own.1)));
+        shared.sum::<f32>() / self.score.max(f32::EPSILON)
+    }
 }
 
 /// What reading a file tells of its match.
@@ -43,6 +60,7 @@ pub(crate) struct Reading<'g> {
     pub passages: Vec<Passage<'g>>,
     /// How many of the query's runs of three words it has.
     pub phrases: usize,
+
     pub path_score: f32,
     /// The share of the first line's words that it has, weighed by rarity.
     pub coverage: f32,
@@ -59,6 +77,9 @@ struct Draft {
 pub(crate) struct Reader<'r> {
     pub query: &'r Query<'r>,
     pub rarities: &'r [f32],
+    pub hints: &'r [Hint],
+    /// The lines of a stack trace.
+    pub frames: &'r [(FileId, u32)],
 }
 
 impl Reader<'_> {
@@ -67,8 +88,8 @@ impl Reader<'_> {
             return Reading::default();
         };
         let mut symbols: Vec<Symbol<'g>> =
-            graph.symbols(file).filter(|&it| stands_alone(it)).collect();
-        symbols.sort_by_key(|&it| extent(it).start);
+            graph.symbols(file).filter(|it| it.stands_alone()).collect();
+        symbols.sort_by_key(|&it| it.extent().start);
         let (drafts, phrases) = self.scan(text.as_str(), &symbols);
 
         let path = &graph.files()[file].path;
@@ -89,8 +110,40 @@ impl Reader<'_> {
         let passages = (owners.zip(&drafts))
             .filter(|(_, draft)| !draft.hits.is_empty())
             .map(|(symbol, draft)| self.passage(file, text, symbol, draft, &in_file_name));
+        let mut passages: Vec<Passage<'g>> = passages.collect();
+        let hints = self
+            .hints
+            .iter()
+            .filter(|it| it.file == file)
+            .map(|it| (it.line, it.strength));
+        let frames = self
+            .frames
+            .iter()
+            .filter(|it| it.0 == file)
+            .map(|it| (it.1, 1.0));
+        // The best comes last, and so ends up first among its passage's lines.
+        for (line, strength) in hints.rev().chain(frames.rev()) {
+            let symbol = graph
+                .symbol_at(file, line)
+                .and_then(|it| it.outwards().find(|it| it.stands_alone()));
+            let place = passages
+                .iter()
+                .position(|it| it.symbol == symbol)
+                .unwrap_or_else(|| {
+                    passages.push(self.passage(
+                        file,
+                        text,
+                        symbol,
+                        &Draft::default(),
+                        &in_file_name,
+                    ));
+                    passages.len() - 1
+                });
+            passages[place].hint = strength;
+            passages[place].lines.insert(0, line);
+        }
         Reading {
-            passages: passages.collect(),
+            passages,
             phrases,
             path_score: self.path_score(path, &in_file_name),
             coverage: found / all,
@@ -102,7 +155,7 @@ impl Reader<'_> {
         let mut drafts: Vec<Draft> = (0..=symbols.len()).map(|_| Draft::default()).collect();
         let mut phrases = FxHashSet::default();
         let mut phraser = Phraser::default();
-        let mut waiting = symbols.iter().map(|&it| extent(it)).enumerate().peekable();
+        let mut waiting = symbols.iter().map(|&it| it.extent()).enumerate().peekable();
         let mut open: Vec<(usize, usize)> = Vec::new();
         let mut read = 0;
         COUNTER.with_borrow_mut(|counter| {
@@ -160,19 +213,33 @@ impl Reader<'_> {
             .iter()
             .for_each(|&term| add(term, SURROUNDING_NAME_WEIGHT));
 
-        let (mut score, mut headline_score) = (0.0, 0.0);
-        for (term, count) in counts {
-            let part = self.worth(term) * saturate(count);
-            score += part;
-            headline_score += f32::from(self.query.terms[term].in_headline) * part;
-        }
+        let terms: Vec<(usize, f32)> = counts
+            .into_iter()
+            .map(|(term, count)| (term, self.worth(term) * saturate(count)))
+            .collect();
         Passage {
             file,
             symbol,
             lines: self.best_lines(text, draft),
-            score,
-            headline_score,
+            score: terms.iter().map(|it| it.1).sum(),
+            terms,
+            name_score: symbol.map_or(0.0, |it| self.name_score(it.name())),
+            hint: 0.0,
         }
+    }
+
+    fn name_score(&self, name: &str) -> f32 {
+        let (mut rarity, mut found, mut all) = (0.0, 0.0, f32::EPSILON);
+        for part in identifiers(name).flat_map(|it| parts(it.1)) {
+            let term = self
+                .terms_in(part)
+                .into_iter()
+                .find(|&it| self.query.terms[it].in_headline);
+            rarity += term.map_or(0.0, |it| self.rarities[it]);
+            found += f32::from(term.is_some());
+            all += 1.0;
+        }
+        rarity * found / all
     }
 
     fn best_lines(&self, text: &Text, draft: &Draft) -> Vec<u32> {
@@ -222,27 +289,4 @@ impl Reader<'_> {
         });
         terms
     }
-}
-
-/// Fields, variants and local variables are read as part of what holds them.
-fn stands_alone(symbol: Symbol<'_>) -> bool {
-    let kind = symbol.definition().kind;
-    let is_part = matches!(kind, DefinitionKind::Field | DefinitionKind::Variant)
-        || kind.is_variable()
-            && (symbol.has(DefinitionFlags::LOCAL)
-                || symbol
-                    .parent()
-                    .is_some_and(|it| it.definition().kind.is_type()));
-    !is_part && !symbol.has(DefinitionFlags::OVERLOAD)
-}
-
-/// With the doc comment above it.
-fn extent(symbol: Symbol<'_>) -> std::ops::Range<usize> {
-    let (span, doc) = (symbol.definition().span, symbol.definition().doc);
-    let start = if doc.is_empty() {
-        span.start
-    } else {
-        span.start.min(doc.start)
-    };
-    start as usize..span.end as usize
 }

@@ -19,6 +19,29 @@ const STOP_WORDS: &[&str] = &[
     "who", "why", "will", "with", "would", "you", "your",
 ];
 
+/// What a question is built from, whatever it is about.
+const QUESTION_WORDS: &[&str] = &[
+    "any",
+    "code",
+    "decide",
+    "decided",
+    "decides",
+    "gets",
+    "handled",
+    "happen",
+    "happens",
+    "implemented",
+    "many",
+    "much",
+    "other",
+    "use",
+    "used",
+    "uses",
+    "where",
+    "whether",
+    "works",
+];
+
 /// Ways to ask for a kind of file, rather than merely to mention one.
 const REQUESTS: &[(FileRole, &[&str])] = &[
     (
@@ -79,12 +102,10 @@ impl<'q> Query<'q> {
             terms: Vec::new(),
             places: FxHashMap::default(),
             phrases: phrases_of(text),
+
             wanted: wanted_role(headline),
         };
-        let asks_where = headline
-            .get(..6)
-            .is_some_and(|it| it.eq_ignore_ascii_case("where "));
-        query.add_text(&headline[if asks_where { 6 } else { 0 }..], true);
+        query.add_text(headline, true);
         query.add_text(rest, false);
         if query.terms.is_empty() {
             identifiers(text).for_each(|(_, it)| query.add(it, true, false));
@@ -102,7 +123,17 @@ impl<'q> Query<'q> {
 
     fn add_text(&mut self, text: &str, in_headline: bool) {
         let mut before: Option<(usize, &str)> = None;
+        let is_question = in_headline && is_question(text);
         for (at, identifier) in identifiers(text) {
+            if is_question
+                && QUESTION_WORDS
+                    .iter()
+                    .any(|it| it.eq_ignore_ascii_case(identifier))
+                && !text[at + identifier.len()..].starts_with(['(', '`'])
+            {
+                before = None;
+                continue;
+            }
             for spelling in spellings(identifier).filter(|it| !is_stop_word(it)) {
                 self.add(spelling, in_headline, false);
             }
@@ -138,11 +169,18 @@ pub(crate) fn is_stop_word(word: &str) -> bool {
     STOP_WORDS.iter().any(|it| it.eq_ignore_ascii_case(word))
 }
 
+fn is_question(line: &str) -> bool {
+    let first = line.split_once(' ').map_or("", |it| it.0);
+    [
+        "where", "which", "what", "how", "why", "when", "who", "find", "show", "is", "does",
+    ]
+    .iter()
+    .any(|it| it.eq_ignore_ascii_case(first))
+}
+
 fn wanted_role(headline: &str) -> Option<FileRole> {
     let headline = headline.to_lowercase();
-    let is_question = ["where ", "which ", "what ", "how ", "find ", "show ", "is "]
-        .iter()
-        .any(|it| headline.starts_with(it));
+    let is_question = is_question(&headline);
     let asks = |request: &&str| {
         headline.starts_with(request) || is_question && headline.contains(&format!(" {request}"))
     };

@@ -20,6 +20,24 @@ pub struct Line<'g> {
     pub within: Option<Symbol<'g>>,
 }
 
+impl<'g> Line<'g> {
+    pub(crate) fn admitted(
+        graph: &'g Graph,
+        file: FileId,
+        line: u32,
+        text: &str,
+        filter: &Filter,
+    ) -> Option<Self> {
+        let within = graph.symbol_at(file, line);
+        filter.admits_place(within).then(|| Self {
+            file,
+            line,
+            text: text.trim_end().to_owned(),
+            within,
+        })
+    }
+}
+
 /// By path and line.
 pub fn by_regex<'g>(
     graph: &'g Graph,
@@ -41,15 +59,7 @@ pub fn by_regex<'g>(
         |(searcher, matcher), &file| {
             let mut lines = Vec::new();
             let sink = UTF8(|line, text: &str| {
-                let within = graph.symbol_at(file, line as u32);
-                if within.map_or(filter.kind.is_none(), |it| filter.admits_symbol(it)) {
-                    lines.push(Line {
-                        file,
-                        line: line as u32,
-                        text: text.trim_end().to_owned(),
-                        within,
-                    });
-                }
+                lines.extend(Line::admitted(graph, file, line as u32, text, filter));
                 Ok(true)
             });
             let mut text = graph.read(file).unwrap_or_default();

@@ -3,7 +3,9 @@
 //! Internal to Callweave, with no stable interface. This crate holds no analysis, and is the only one
 //! that is asynchronous.
 
+mod embedding;
 mod mcp;
+mod prompts;
 mod tools;
 mod tracker;
 

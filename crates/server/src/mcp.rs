@@ -7,12 +7,15 @@ use std::time::Duration;
 
 use callweave_operations::{CATALOGUE, Entry, Failure, Project, Toolset};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    JsonObject, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
+    GetPromptResponse, Implementation, JsonObject, ListPromptsResult, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
+use crate::embedding::Embedding;
+use crate::prompts;
 use crate::tools::{self, Invocation};
 use crate::tracker::Trackers;
 
@@ -46,11 +49,13 @@ pub fn serve_stdio(options: Options) -> io::Result<()> {
     let server = Server {
         options,
         trackers: Trackers::default(),
+        embedding: Embedding::default(),
     };
     // What goes wrong here goes wrong again in the first call, where the client can be told.
     if let Ok(project) = Project::open(server.options.folder.as_deref()) {
         let tracker = server.trackers.of(project.root());
-        runtime.spawn_blocking(move || project.warm(&*tracker));
+        let embedding = server.embedding.clone();
+        runtime.spawn_blocking(move || project.warm(&*tracker).map(|()| embedding.resume(project)));
     }
     let served = runtime.block_on(async {
         match server.serve(rmcp::transport::stdio()).await {
@@ -67,6 +72,7 @@ pub fn serve_stdio(options: Options) -> io::Result<()> {
 struct Server {
     options: Options,
     trackers: Trackers,
+    embedding: Embedding,
 }
 
 impl Server {
@@ -90,8 +96,12 @@ impl Server {
         let project = Project::open(folder.as_deref())?;
         let tracker = self.trackers.of(project.root());
         let progress = Arc::clone(&tracker);
-        let mut work =
-            tokio::task::spawn_blocking(move || request.answer(&project, format, &*progress));
+        let embedding = self.embedding.clone();
+        let mut work = tokio::task::spawn_blocking(move || {
+            let reply = request.answer(&project, format, &*progress);
+            embedding.resume(project);
+            reply
+        });
         loop {
             match tokio::time::timeout(PATIENCE, &mut work).await {
                 Ok(Ok(reply)) => return Ok(reply?.text),
@@ -108,9 +118,30 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("callweave", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+        ServerConfig::new(
+            ServerCapabilities::builder()
+                .enable_prompts()
+                .enable_tools()
+                .build(),
+        )
+        .with_server_info(Implementation::new("callweave", env!("CARGO_PKG_VERSION")))
+        .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(prompts::list()))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        prompts::get(&request.name, &request.arguments.unwrap_or_default()).map(Into::into)
     }
 
     async fn list_tools(

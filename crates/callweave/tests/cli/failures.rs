@@ -121,3 +121,15 @@ fn long_chains_without_brackets_are_cut_or_skipped() {
     assert_has(&project.text(&["status"]), "nested more than 2000 deep");
     assert_has(&project.text(&["search", "kept"]), "cut.rs");
 }
+
+#[test]
+fn status_names_a_manifest_or_a_line_ending_that_cannot_be_read() {
+    let project = crate::scratch::Scratch::new(&[
+        ("Cargo.toml", "[package]\nname = app\n"),
+        ("package.json", "{\n\"name\": \"app\",\n}"),
+        ("tsconfig.json", "{ /* fine */ \"files\": [], }"),
+        ("old.py", "def f():\r    pass\r"),
+    ]);
+    let partial = crate::scratch::places(&project.json(&["status"])["files"]["partial"], &[]);
+    assert_eq!(partial, ["Cargo.toml:2", "old.py:1", "package.json:3"]);
+}

@@ -164,6 +164,53 @@ fn show_gives_a_symbol_a_file_or_the_map() {
     assert_has(&shop.text(&["show", "baskets.md"]), "1  # Baskets\n");
     assert_has(
         &shop.text(&["show"]),
-        "  shop/  3 source files, 45 lines  basket.py checkout.py",
+        "  tests/  1 source file, 9 lines  test_basket.py",
     );
+}
+
+#[test]
+fn a_task_of_names_gets_just_those_symbols() {
+    let passages = shop().json(&["context", "Basket.total and wrapping()"])["passages"].clone();
+    let names = passages
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| &it["symbol"]["name"]);
+    assert_eq!(Vec::from_iter(names), ["Basket.total", "wrapping"]);
+}
+
+#[test]
+fn a_trace_leads_with_its_innermost_frame() {
+    let trace = "Boom\n  File \"/x/shop/checkout.py\", line 5, in <lambda>\n  File \"/x/shop/basket.py\", line 23, in <lambda>\n  File \"/lib/other/basket.py\", line 27, in f";
+    let passages = shop().json(&["context", trace])["passages"].clone();
+    assert_eq!(
+        [0, 1].map(|it| passages[it]["symbol"]["name"].as_str().unwrap()),
+        ["discounted", "confirm"]
+    );
+}
+
+#[test]
+fn a_constant_comes_with_its_comment_and_its_readers() {
+    let shop = shop();
+    shop.write(
+        "shop/rates.py",
+        "# In per cent.\nVAT_RATE = 20\n\ndef tax():\n    return VAT_RATE\n",
+    );
+    assert_has(
+        &shop.text(&["context", "VAT_RATE"]),
+        "1  # In per cent.\n2  VAT_RATE = 20\nread in: shop/rates.py:5 tax\n",
+    );
+}
+
+#[test]
+fn source_comes_with_the_constants_that_it_reads_and_the_doc_lines_that_match() {
+    let shop = shop();
+    assert_has(
+        &shop.text(&["show", "checkout.confirm"]),
+        "reads shop/basket.py:3  LIMIT = 10\n",
+    );
+    shop.write("pool.rs", "const SIZE: u8 = 4;\n/// Starts.\n///\n/// An idle thread exits.\nfn start() {\n    spawn(SIZE)\n}\n");
+    let text = shop.text(&["context", "when does an idle thread exit"]);
+    assert_has(&text, "4  /// An idle thread exits.\n5  fn start() {\n");
+    assert_has(&text, "reads :1  const SIZE: u8 = 4;\n");
 }

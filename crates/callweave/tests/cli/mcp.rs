@@ -4,7 +4,7 @@ use std::fs::File;
 use std::process::Command;
 
 use rmcp::RoleClient;
-use rmcp::model::{CallToolRequestParams, ProtocolVersion};
+use rmcp::model::{CallToolRequestParams, GetPromptRequestParams, ProtocolVersion};
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService};
 use rmcp::transport::TokioChildProcess;
 use serde_json::{Value, json};
@@ -72,7 +72,7 @@ async fn toolsets_add_tools_and_the_core_list_is_small() {
     let graph = connect(command, ClientLifecycleMode::Initialize).await;
     assert_eq!(
         tool_names(&graph).await[3..],
-        ["callers", "callees", "refs", "trace", "status"]
+        ["callers", "callees", "refs", "trace", "tour", "status"]
     );
     let arguments =
         json!({ "target": "discounted", "direction": "callers", "depth": 1, "to": null });
@@ -133,5 +133,33 @@ async fn the_handshake_does_not_wait_for_the_index() {
             .await
             .0,
         "shop/basket.py",
+    );
+}
+
+#[tokio::test]
+async fn prompts_carry_their_argument() {
+    let shop = shop();
+    let client = connect(shop.command(&["mcp"]), ClientLifecycleMode::Initialize).await;
+    let prompts = client.list_all_prompts().await.unwrap();
+    assert_eq!(
+        Vec::from_iter(prompts.iter().map(|it| &it.name)),
+        ["onboard", "investigate_bug", "refactor", "review_change"]
+    );
+    let request = || GetPromptRequestParams::new("investigate_bug");
+    let arguments = json!({ "report": "the total is {wrong}" })
+        .as_object()
+        .unwrap()
+        .clone();
+    let prompt = client
+        .get_prompt(request().with_arguments(arguments))
+        .await
+        .unwrap();
+    assert_has(
+        &serde_json::to_string(&prompt.messages).unwrap(),
+        "the total is {wrong}",
+    );
+    assert_has(
+        &client.get_prompt(request()).await.unwrap_err().to_string(),
+        "needs `report`",
     );
 }

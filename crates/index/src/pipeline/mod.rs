@@ -34,6 +34,10 @@ pub enum Stage {
     Reading,
     Resolving,
     Saving,
+    Downloading,
+    Embedding,
+    /// Commits are counted, not files.
+    Scoring,
 }
 
 impl Stage {
@@ -43,6 +47,9 @@ impl Stage {
             Self::Reading => "reading",
             Self::Resolving => "resolving",
             Self::Saving => "saving",
+            Self::Downloading => "pulling",
+            Self::Embedding => "embedding",
+            Self::Scoring => "scoring",
         }
     }
 }

@@ -3,8 +3,10 @@
 use std::cell::RefCell;
 use std::panic::catch_unwind;
 
-use callweave_facts::{FileFacts, FileId, Key, SkipReason, Source, SourceFile, decode};
-use callweave_languages::{extract, language_of, role_of};
+use callweave_facts::{
+    FileFacts, FileId, Key, SkipReason, Source, SourceFile, SyntaxFault, decode,
+};
+use callweave_languages::{extract, language_of, manifest_fault, role_of};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -169,7 +171,14 @@ fn digest(listed: &SourceFile, bytes: &[u8]) -> Result<(File, Contents), SkipRea
         lines: lines as u32,
         words: words.iter().map(|&(_, count)| count).sum(),
         symbols: facts.as_ref().map_or(0, |it| it.symbols().count() as u32),
-        fault: facts.as_ref().and_then(|it| it.fault.clone()),
+        fault: match &facts {
+            Some(_) if breaks == 0 && text.trim_end().contains('\r') => Some(SyntaxFault {
+                line: 1,
+                message: "lines end in CR alone; save it with LF or CRLF".to_owned(),
+            }),
+            Some(facts) => facts.fault.clone(),
+            None => manifest_fault(path, text),
+        },
         garbled: text.contains(char::REPLACEMENT_CHARACTER) && str::from_utf8(bytes).is_err(),
         ..File::new(path, None)
     };

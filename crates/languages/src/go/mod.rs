@@ -11,14 +11,20 @@ use callweave_facts::{Builder, FileFacts, Language, Span, TermId};
 use smallvec::SmallVec;
 use tree_sitter::{Node, Parser};
 
-use crate::Support;
 use crate::nesting::{DEPTH_FAULT, MOST_DEPTH};
+use crate::{Grammar, Support};
+
+static GRAMMAR: Grammar = Grammar {
+    language: || tree_sitter_go::LANGUAGE.into(),
+    body: Some(("func f() {\n", "\n}")),
+};
 
 pub(crate) static SUPPORT: Support = Support {
     extensions: &[("go", Language::Go)],
     extract,
     rules: || Box::<rules::GoRules>::default(),
     most_chained: usize::MAX,
+    grammar: |_| &GRAMMAR,
     is_test_path,
 };
 

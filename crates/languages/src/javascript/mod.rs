@@ -24,7 +24,18 @@ use oxc_span::GetSpan;
 use rustc_hash::FxHashMap;
 
 use crate::nesting::{DEPTH_FAULT, MOST_DEPTH};
-use crate::{Support, comments};
+use crate::{Grammar, Support, comments};
+pub(crate) use packages::sources_of;
+
+static TYPESCRIPT: Grammar = Grammar {
+    language: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+    body: None,
+};
+
+static WITH_JSX: Grammar = Grammar {
+    language: || tree_sitter_typescript::LANGUAGE_TSX.into(),
+    body: None,
+};
 
 pub(crate) static SUPPORT: Support = Support {
     extensions: &[
@@ -40,6 +51,13 @@ pub(crate) static SUPPORT: Support = Support {
     extract,
     rules: || Box::<rules::JavaScriptRules>::default(),
     most_chained: crate::nesting::MOST_CHAINED,
+    grammar: |path| {
+        if path.ends_with("ts") {
+            &TYPESCRIPT
+        } else {
+            &WITH_JSX
+        }
+    },
     is_test_path: |path| {
         let stem = file_name(path).rsplit_once('.').map_or("", |it| it.0);
         [".test", ".spec", "-test", "-spec", "_test", ".test-d"]

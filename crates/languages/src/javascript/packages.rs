@@ -50,6 +50,37 @@ pub(super) fn spellings(path: &str) -> impl Iterator<Item = String> {
         .chain(as_folder)
 }
 
+/// Where the source of a built file usually is: `src/a.js` for `dist/esm/a.js`.
+fn before_build(path: &str) -> Option<String> {
+    let parts: Vec<&str> = path.split('/').collect();
+    let at = parts.iter().position(|it| BUILD_FOLDERS.contains(it))?;
+    let below = parts[at..]
+        .iter()
+        .skip_while(|it| BUILD_FOLDERS.contains(it));
+    Some(
+        parts[..at]
+            .iter()
+            .chain(&["src"])
+            .chain(below)
+            .copied()
+            .collect::<Vec<_>>()
+            .join("/"),
+    )
+}
+
+/// The paths that a file named in the `package.json` of `folder` may be built from, likeliest first.
+pub(crate) fn sources_of(folder: &str, file: &str) -> Vec<String> {
+    let stems = [
+        Some(file.to_owned()),
+        before_build(file),
+        Some(in_folder("src", file)),
+    ];
+    let all = stems.iter().flatten().flat_map(|it| spellings(it));
+    all.filter(|it| !it.ends_with(".d.ts"))
+        .map(|it| in_folder(folder, &it))
+        .collect()
+}
+
 #[derive(Clone, Default)]
 struct Installed {
     tree: Option<Arc<dyn Tree>>,
@@ -98,23 +129,7 @@ impl Installed {
         }
         let is_compiled = ENDINGS.iter().any(|it| path.ends_with(it));
         exact(&path).or_else(|| {
-            let parts: Vec<&str> = path.split('/').collect();
-            let built = parts
-                .iter()
-                .position(|it| BUILD_FOLDERS.contains(it))
-                .filter(|_| in_package);
-            let source = built.map(|at| {
-                let below = parts[at..]
-                    .iter()
-                    .skip_while(|it| BUILD_FOLDERS.contains(it));
-                parts[..at]
-                    .iter()
-                    .chain(&["src"])
-                    .chain(below)
-                    .copied()
-                    .collect::<Vec<_>>()
-                    .join("/")
-            });
+            let source = before_build(&path).filter(|_| in_package);
             let stems = std::iter::once(&path)
                 .chain(&source)
                 .filter(|_| is_compiled);

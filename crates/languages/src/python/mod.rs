@@ -15,8 +15,13 @@ use ruff_python_ast::{Expr, PySourceType, Stmt};
 use ruff_text_size::Ranged;
 use rustc_hash::FxHashMap;
 
-use crate::Support;
 use crate::nesting::{DEPTH_FAULT, MOST_DEPTH};
+use crate::{Grammar, Support};
+
+static GRAMMAR: Grammar = Grammar {
+    language: || tree_sitter_python::LANGUAGE.into(),
+    body: None,
+};
 
 pub(crate) static SUPPORT: Support = Support {
     extensions: &[
@@ -27,6 +32,7 @@ pub(crate) static SUPPORT: Support = Support {
     extract,
     rules: || Box::<rules::PythonRules>::default(),
     most_chained: usize::MAX,
+    grammar: |_| &GRAMMAR,
     is_test_path: |path| {
         let name = file_name(path);
         name.starts_with("test_")

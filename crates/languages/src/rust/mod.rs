@@ -24,16 +24,22 @@ use ra_ap_syntax::ast::{HasModuleItem, SourceFile};
 use ra_ap_syntax::{AstNode, Edition, TextRange};
 use rustc_hash::FxHashSet;
 
-use crate::Support;
 use crate::nesting::{DEPTH_FAULT, MOST_DEPTH};
+use crate::{Grammar, Support};
 use attributes::Conditions;
 use parse::{EDITION, Parsed};
+
+static GRAMMAR: Grammar = Grammar {
+    language: || tree_sitter_rust::LANGUAGE.into(),
+    body: Some(("fn f() {\n", "\n}")),
+};
 
 pub(crate) static SUPPORT: Support = Support {
     extensions: &[("rs", Language::Rust)],
     extract,
     rules: || Box::<rules::RustRules>::default(),
     most_chained: crate::nesting::MOST_CHAINED,
+    grammar: |_| &GRAMMAR,
     is_test_path,
 };
 

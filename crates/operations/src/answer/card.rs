@@ -3,7 +3,8 @@
 use std::fmt::{self, Display};
 
 use callweave_facts::{DefinitionKind, FileRole, Visibility};
-use callweave_index::{Link, Symbol};
+use callweave_index::{Graph, Link, Symbol};
+use callweave_search::EntryPoint;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
@@ -57,6 +58,37 @@ impl Display for Mention {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let space = if self.name.is_empty() { "" } else { " " };
         write!(f, "{}:{}{space}{}", self.file, self.line, self.name)
+    }
+}
+
+/// Where a program or a library starts.
+#[derive(Serialize)]
+pub(crate) struct Entrance {
+    #[serde(flatten)]
+    place: Mention,
+    label: String,
+}
+
+impl Entrance {
+    pub fn of(graph: &Graph, entry: &EntryPoint<'_>) -> Self {
+        let top = || Mention {
+            file: graph.files()[entry.file].path.clone(),
+            line: 1,
+            name: String::new(),
+        };
+        Self {
+            place: entry.symbol.map_or_else(top, Mention::of),
+            label: entry.label.clone(),
+        }
+    }
+}
+
+impl Display for Entrance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.place.name.is_empty() {
+            true => write!(f, "{} ({})", self.place.file, self.label),
+            false => write!(f, "{} ({})", self.place, self.label),
+        }
     }
 }
 

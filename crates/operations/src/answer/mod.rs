@@ -2,6 +2,7 @@
 
 mod blind_spots;
 mod card;
+mod constants;
 mod excerpt;
 mod inbound;
 mod json;
@@ -13,7 +14,8 @@ mod step;
 use serde::Serialize;
 
 pub(crate) use blind_spots::BlindSpots;
-pub(crate) use card::{Card, Mention};
+pub(crate) use card::{Card, Entrance, Mention};
+pub(crate) use constants::Constants;
 pub(crate) use excerpt::Excerpt;
 pub(crate) use inbound::Inbound;
 pub(crate) use outbound::Outbound;

@@ -1,34 +1,37 @@
 use callweave_facts::FileRole;
 use callweave_index::{Graph, Symbol};
-use callweave_search::{Filter, Passage, RankedFile, Ranking, rank};
+use callweave_resolve::EdgeKind;
+use callweave_search::{Filter, Passage, RankedFile};
 use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::check_query;
-use crate::answer::{Answer, BlindSpots, Card, Excerpt, Mention, Page, Step};
+use crate::answer::{Answer, BlindSpots, Card, Constants, Excerpt, Mention, Page, Step};
 use crate::calls::{calls_of, paths};
 use crate::catalogue::Operation;
+use crate::finding::Finder;
 use crate::session::Session;
 use crate::{Failure, Toolset};
 
 /// The right file is rarely further down.
 const MOST_FILES: usize = 8;
-/// Beyond the first few, a file is listed only if it has this share of the best one's score.
+/// Beyond the first few, a file is listed only if it is close to the best.
 const LEAST_FILES: usize = 5;
-const LEAST_FILE_SHARE: f32 = 0.5;
+
+/// A task that is only names asks for those symbols, and little else.
+const FILES_FOR_NAMES: usize = 3;
 const SYMBOLS_NAMED_IN_A_FILE: usize = 3;
 /// With more, the usual budget leaves none of them enough source to act on.
-const MOST_PASSAGES: usize = 4;
-/// Source comes from this many of the best files.
-const FILES_WITH_SOURCE: usize = 3;
-/// A file's second passage must score this share of the best one anywhere.
-const LEAST_SECOND_SHARE: f32 = 0.7;
+const MOST_PASSAGES: usize = 6;
+/// A file this far behind the best is about a twentieth as likely.
+const MOST_LAG: f32 = 3.0;
 /// Beyond this, the reader had better ask `show` for the whole symbol.
 const MOST_SOURCE_LINES: usize = 60;
 /// The best matching lines of a passage, around which it unfolds, and how far.
 const ANCHORS: usize = 6;
 const REACH: u32 = 8;
+const DOC_ANCHORS: usize = 2;
 const MOST_NEIGHBOURS_LISTED: usize = 3;
 /// Two symbols that are further apart are not related in a way that a path explains.
 const PATH_DEPTH: usize = 4;
@@ -47,6 +50,9 @@ pub(super) struct Context {
 pub(super) struct Briefing {
     /// Whether even the best files lack most of the task's telling words.
     weak: bool,
+    /// What a model that is set could not do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
     files: Vec<Candidate>,
     passages: Vec<Shown>,
     /// From one symbol that the task names to another.
@@ -65,9 +71,14 @@ struct Candidate {
 struct Shown {
     file: String,
     symbol: Option<Card>,
+    /// The lines of its doc comment that match, if that stands above the source.
+    doc: Excerpt,
     source: Excerpt,
+    constants: Constants,
     callers: Vec<Mention>,
     callers_by_dispatch: Vec<Mention>,
+    /// For a variable or a constant.
+    readers: Vec<Mention>,
     tests: Vec<Mention>,
 }
 
@@ -79,18 +90,30 @@ impl Operation for Context {
     fn run(&self, session: &Session<'_>) -> Result<Briefing, Failure> {
         check_query("task", self.task.trim())?;
         let graph = session.graph()?;
-        let mut ranking = rank(graph, &self.task, &Filter::default());
+        let finder = Finder::new(&session.project.settings);
+        let (mut ranking, notice) = finder.rank(graph, &self.task, &Filter::default());
         let best = ranking.files.first().map_or(0.0, |it| it.score);
         let close = ranking
             .files
-            .partition_point(|it| it.score >= best * LEAST_FILE_SHARE);
-        ranking.files.truncate(close.clamp(LEAST_FILES, MOST_FILES));
+            .partition_point(|it| best - it.score < MOST_LAG);
+        if ranking.is_only_names {
+            ranking
+                .files
+                .sort_by_key(|file| !ranking.named.iter().any(|it| it.file == file.file));
+            ranking
+                .files
+                .truncate(ranking.named.len().max(FILES_FOR_NAMES));
+        } else {
+            ranking.files.truncate(close.clamp(LEAST_FILES, MOST_FILES));
+        }
         let files = ranking.files.iter().map(|file| Candidate::of(graph, file));
-        let passages = chosen(&ranking)
+        let passages = ranking
+            .best_passages(MOST_PASSAGES)
             .into_iter()
             .filter_map(|it| Shown::of(graph, it));
         Ok(Briefing {
             weak: ranking.is_weak,
+            notice,
             files: files.collect(),
             passages: passages.collect(),
             path: path_between(&ranking.named),
@@ -99,43 +122,19 @@ impl Operation for Context {
     }
 }
 
-/// The symbols that the task names, then the best of the best files.
-fn chosen<'r, 'g>(ranking: &'r Ranking<'g>) -> Vec<&'r Passage<'g>> {
-    let all = ranking.files.iter().flat_map(|it| &it.passages);
-    let is_named =
-        |it: Symbol<'g>| ranking.named.contains(&it) && !it.definition().kind.is_variable();
-    let named = all
-        .map(|it| &it.0)
-        .filter(|it| it.symbol.is_some_and(is_named));
-    let leading = ranking
-        .files
+/// The best matching lines, each with its neighbours in the same paragraph.
+fn matching_doc(symbol: Symbol<'_>, anchors: &[u32]) -> Option<Excerpt> {
+    let (definition, text) = (symbol.definition(), symbol.graph.text(symbol.file)?);
+    let above = text.line_of(symbol.extent().start as u32)..=definition.first_line - 1;
+    let has_words = |line: &u32| text.line(*line).contains(char::is_alphabetic);
+    let matching = anchors
         .iter()
-        .take(FILES_WITH_SOURCE)
-        .flat_map(|file| {
-            let second = file.passages.get(1).filter(|it| it.1 >= LEAST_SECOND_SHARE);
-            file.passages
-                .first()
-                .into_iter()
-                .chain(second)
-                .map(|it| &it.0)
-        });
-    let mut chosen: Vec<&Passage<'g>> = Vec::new();
-    for passage in named.take(MOST_PASSAGES / 2).chain(leading) {
-        // Of a class and its method, the method is the place to act.
-        if let Some(holder) = chosen.iter_mut().find(|it| holds(it, passage)) {
-            *holder = passage;
-        } else if !chosen.iter().any(|it| holds(passage, it)) {
-            chosen.push(passage);
-        }
-    }
-    chosen.truncate(MOST_PASSAGES);
-    chosen
-}
-
-/// Whether one passage is the other, or stands around it.
-fn holds<'g>(outer: &Passage<'g>, inner: &Passage<'g>) -> bool {
-    let mut around = inner.symbol.into_iter().flat_map(Symbol::outwards);
-    std::ptr::eq(outer, inner) || around.any(|it| Some(it) == outer.symbol)
+        .filter(|it| above.contains(it) && !definition.kind.is_variable())
+        .take(DOC_ANCHORS);
+    let lines = matching
+        .flat_map(|&it| [it, it + 1, it - 1])
+        .filter(has_words);
+    Some(Excerpt::new(text, above.clone(), lines).telling_only()).filter(|it| it.len() > 0)
 }
 
 fn path_between(named: &[Symbol<'_>]) -> Vec<Step> {
@@ -182,6 +181,22 @@ impl Shown {
                 let lines: Vec<u32> = anchors.iter().copied().chain(before_members).collect();
                 Excerpt::of(symbol, lines.into_iter().chain(outline)).telling_only()
             }
+            Some(symbol) if symbol.definition().kind.is_variable() => {
+                let (text, definition) = (graph.text(passage.file)?, symbol.definition());
+                let is_comment =
+                    |line: &u32| text.line(*line).trim_start().starts_with(['#', '/', '*']);
+                let above = (1..definition.first_line)
+                    .rev()
+                    .take(REACH as usize)
+                    .take_while(is_comment)
+                    .last();
+                let first = std::iter::once(definition.line);
+                Excerpt::new(
+                    text,
+                    above.unwrap_or(definition.first_line)..=definition.last_line,
+                    first.chain(around),
+                )
+            }
             Some(symbol) => Excerpt::of(symbol, around),
             None => {
                 let best = passage.lines[0];
@@ -198,7 +213,18 @@ impl Shown {
                 .filter(|it| (it.role() == FileRole::Test) == is_test);
             Mention::places(links.collect())
         };
+        let variable = passage
+            .symbol
+            .filter(|it| it.definition().kind.is_variable());
+        let mut reads = variable.map_or(Vec::new(), Symbol::incoming);
+        reads.retain(|it| it.edge.kind == EdgeKind::Read);
         Some(Self {
+            readers: Mention::places(reads),
+            doc: passage
+                .symbol
+                .and_then(|it| matching_doc(it, anchors))
+                .unwrap_or_default(),
+            constants: passage.symbol.map(Constants::read_by).unwrap_or_default(),
             file: file.path.clone(),
             symbol: passage.symbol.map(Card::of),
             source,
@@ -212,11 +238,15 @@ impl Shown {
     fn write(&self, page: &mut Page, place: usize) {
         page.gap();
         page.line(self.symbol.as_ref().map_or(self.file.clone(), Card::title));
+        let lines = page.allow(self.doc.len(), 4 * place);
+        self.doc.write(page, lines);
         let lines = page.allow(self.source.len().min(MOST_SOURCE_LINES), place);
         self.source.write(page, lines);
+        self.constants.write(page, &self.file, 4 * place);
         for (label, all) in [
             ("callers", &self.callers),
             ("callers by dispatch", &self.callers_by_dispatch),
+            ("read in", &self.readers),
             ("tests", &self.tests),
         ] {
             page.row_of_at_most(MOST_NEIGHBOURS_LISTED, label, all, 8 * place);
@@ -226,6 +256,7 @@ impl Shown {
 
 impl Answer for Briefing {
     fn write(&self, page: &mut Page) {
+        self.notice.iter().for_each(|it| page.line(it));
         if self.files.is_empty() {
             page.line("no indexed file has any of these words; try the names or words that the code would use");
             self.blind_spots.write(page, true);
@@ -250,7 +281,7 @@ impl Answer for Briefing {
             page.line("call path:");
             Step::write_path(page, &self.path);
         }
-        let shown = page.allow(self.passages.len(), 3);
+        let shown = page.allow(self.passages.len(), 8);
         for (place, passage) in (1..).zip(&self.passages[..shown]) {
             passage.write(page, place);
         }

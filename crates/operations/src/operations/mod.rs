@@ -1,12 +1,15 @@
 mod callees;
 mod callers;
 mod context;
+mod eval;
 mod export_calls;
 mod index;
+mod model;
 mod refs;
 mod search;
 mod show;
 mod status;
+mod tour;
 mod trace;
 
 pub(crate) use status::skip_phrase;
@@ -22,13 +25,21 @@ pub static CATALOGUE: &[Entry] = &[
     Entry::of::<callees::Callees>(),
     Entry::of::<refs::Refs>(),
     Entry::of::<trace::Trace>(),
+    Entry::of::<tour::Tour>(),
     Entry::of::<status::Status>(),
     Entry::of::<index::Index>(),
+    Entry::of::<eval::Eval>(),
     Entry::of::<export_calls::ExportCalls>(),
+    Entry::of::<model::Pull>(),
+    Entry::of::<model::Embed>(),
+    Entry::of::<model::Status>(),
 ];
 
 /// The first words of the operations that have two, each with its help.
-pub static GROUPS: &[(&str, &str)] = &[("export", "Print the graph for other programs")];
+pub static GROUPS: &[(&str, &str)] = &[
+    ("export", "Print the graph for other programs"),
+    ("model", "Set up search by meaning"),
+];
 
 /// A long issue with its logs and stack traces has about a third of this.
 const MOST_QUERY_BYTES: usize = 100_000;

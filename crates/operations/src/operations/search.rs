@@ -1,6 +1,8 @@
 use callweave_facts::{FileId, FileRole};
 use callweave_index::{Graph, Symbol};
-use callweave_search::{Filter, Line, NameMatch, Target, by_name, by_regex, find_targets, rank};
+use callweave_search::{
+    Filter, Line, NameMatch, Target, by_filter, by_name, by_pattern, by_regex, find_targets,
+};
 use clap::Args;
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
@@ -10,28 +12,44 @@ use serde::{Deserialize, Serialize};
 use super::check_query;
 use crate::answer::{Answer, BlindSpots, Card, Page, clipped, count};
 use crate::catalogue::Operation;
+use crate::finding::Finder;
 use crate::session::Session;
+use crate::targets::choose_symbol;
 use crate::{Failure, Toolset};
 
 /// Matches by words fade away rather than end, so only the best are hits.
 const MOST_WORD_HITS: usize = 20;
+const MOST_LIKE_HITS: usize = 10;
 const MOST_WORD_HITS_IN_A_FILE: usize = 3;
 /// A passage must score this share of the best one.
 const LEAST_SHARE: f32 = 0.4;
 const MOST_TEXT_CHARACTERS: usize = 160;
 
-/// Find symbols by name (whole, partial, any case, misspelt) or by words, or lines by regex.
+/// Find symbols by name (whole, partial, any case, misspelt) or by words, or lines by regex or syntax pattern.
 ///
 /// Hits stand under their file and enclosing symbol, definitions first.
 #[derive(Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Search {
-    /// A name, some words, or a regular expression
-    query: String,
+    /// A name, some words, a regex or a pattern; may be left out with like, kind, parameter or returns
+    query: Option<String>,
     /// Take the query as a regular expression over all text files, as ripgrep does
     #[arg(long)]
     #[serde(default)]
     regex: bool,
+    /// Take the query as code, as ast-grep does: $X is any one node, $$$ any number
+    #[arg(long)]
+    #[serde(default)]
+    pattern: bool,
+    /// Find code that resembles this symbol
+    #[arg(long, value_name = "TARGET")]
+    like: Option<String>,
+    /// Only functions with a parameter of this name or type
+    #[arg(long)]
+    parameter: Option<String>,
+    /// Only functions declared to return this type
+    #[arg(long)]
+    returns: Option<String>,
     /// Only symbols of this kind: function, method, class, struct, interface, constant, ...
     #[arg(long)]
     kind: Option<String>,
@@ -46,6 +64,9 @@ pub(super) struct Search {
 #[derive(Serialize)]
 pub(super) struct Found {
     hits: Vec<Hit>,
+    /// What a model that is set could not do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
     #[serde(flatten)]
     blind_spots: BlindSpots,
 }
@@ -58,6 +79,9 @@ enum Matched {
     SimilarName,
     Words,
     Regex,
+    Pattern,
+    Likeness,
+    Filter,
 }
 
 #[derive(Serialize)]
@@ -77,24 +101,43 @@ impl Operation for Search {
     type Answer = Found;
 
     fn run(&self, session: &Session<'_>) -> Result<Found, Failure> {
-        let query = if self.regex {
-            &self.query
-        } else {
-            self.query.trim()
-        };
-        check_query("query", query)?;
+        let filter = self.filter()?;
+        let query = self
+            .query
+            .as_deref()
+            .map(|it| if self.regex { it } else { it.trim() });
+        query.map_or(Ok(()), |it| check_query("query", it))?;
+        let (graph, finder) = (|| session.graph(), Finder::new(&session.project.settings));
+        let (hits, notice) = match (query, self.like.as_deref(), self.regex, self.pattern) {
+    (Some(query), None, true, false) => (line_hits(graph()?, by_regex(graph()?, query, &filter)?, Matched::Regex), None),
+    (Some(query), None, false, true) => (line_hits(graph()?, by_pattern(graph()?, query, &filter)?, Matched::Pattern), None),
+    (Some(query), None, false, false) => name_and_word_hits(graph()?, &finder, query, &filter),
+    (None, Some(target), false, false) => {
+        let (similar, notice) = finder.like(choose_symbol(session, target, "search --like")?.0, &filter);
+        let hits = similar.into_iter().take(MOST_LIKE_HITS).map(|it| symbol_hit(it, Matched::Likeness));
+        (hits.collect(), notice)
+    }
+    (None, None, false, false) if filter.needs_symbol() => {
+        let symbols = by_filter(graph()?, &filter).into_iter();
+        (symbols.map(|it| symbol_hit(it, Matched::Filter)).collect(), None)
+    }
+    _ => return Err(Failure::Usage("give a query (as a regex or a pattern, if you wish), or `like`, or only `kind`, `parameter` and `returns`".to_owned())),
+};
+        Ok(Found {
+            hits,
+            notice,
+            blind_spots: BlindSpots::of(graph()?, None),
+        })
+    }
+}
+
+impl Search {
+    fn filter(&self) -> Result<Filter, Failure> {
         let mut filter = Filter::default().within(self.path.as_deref().unwrap_or_default())?;
         filter.kind = choice("kind", self.kind.as_deref())?;
         filter.language = choice("language", self.language.as_deref())?;
-        let graph = session.graph()?;
-        let hits = match self.regex {
-            true => regex_hits(graph, query, &filter)?,
-            false => name_and_word_hits(graph, query, &filter),
-        };
-        Ok(Found {
-            hits,
-            blind_spots: BlindSpots::of(graph, None),
-        })
+        (filter.parameter, filter.returns) = (self.parameter.clone(), self.returns.clone());
+        Ok(filter)
     }
 }
 
@@ -105,8 +148,7 @@ fn choice<T: DeserializeOwned>(what: &str, text: Option<&str>) -> Result<Option<
         .map_err(|cause| Failure::Usage(cause.to_string().replacen("variant", what, 1)))
 }
 
-fn regex_hits(graph: &Graph, pattern: &str, filter: &Filter) -> Result<Vec<Hit>, Failure> {
-    let mut lines = by_regex(graph, pattern, filter)?;
+fn line_hits(graph: &Graph, mut lines: Vec<Line<'_>>, matched: Matched) -> Vec<Hit> {
     let is_definition = |it: &Line<'_>| {
         it.within
             .is_some_and(|symbol| symbol.definition().line == it.line)
@@ -129,14 +171,19 @@ fn regex_hits(graph: &Graph, pattern: &str, filter: &Filter) -> Result<Vec<Hit>,
     let hits = lines.into_iter().map(|it| Hit {
         file: graph.files()[it.file].path.clone(),
         line: it.line,
-        matched: Matched::Regex,
+        matched,
         symbol: it.within.map(Card::of),
         text: Some(it.text.trim().to_owned()),
     });
-    Ok(hits.collect())
+    hits.collect()
 }
 
-fn name_and_word_hits(graph: &Graph, query: &str, filter: &Filter) -> Vec<Hit> {
+fn name_and_word_hits(
+    graph: &Graph,
+    finder: &Finder,
+    query: &str,
+    filter: &Filter,
+) -> (Vec<Hit>, Option<String>) {
     let is_one_word = !query.contains(char::is_whitespace);
     let mut named = Vec::new();
     if is_one_word && query.contains(['.', ':']) {
@@ -155,15 +202,13 @@ fn name_and_word_hits(graph: &Graph, query: &str, filter: &Filter) -> Vec<Hit> {
         .map(|&(symbol, how)| name_hit(symbol, how))
         .collect();
     if is_one_word && named.iter().any(|it| it.1 <= NameMatch::Inside) {
-        return hits;
+        return (hits, None);
     }
-    let ranked = rank(graph, query, filter)
-        .files
-        .into_iter()
-        .flat_map(|file| {
-            let good = file.passages.into_iter().filter(|it| it.1 >= LEAST_SHARE);
-            good.take(MOST_WORD_HITS_IN_A_FILE).map(|it| it.0)
-        });
+    let (ranking, notice) = finder.rank(graph, query, filter);
+    let ranked = ranking.files.into_iter().flat_map(|file| {
+        let good = file.passages.into_iter().filter(|it| it.1 >= LEAST_SHARE);
+        good.take(MOST_WORD_HITS_IN_A_FILE).map(|it| it.0)
+    });
     let new = ranked.filter(|passage| !named.iter().any(|it| Some(it.0) == passage.symbol));
     hits.extend(new.take(MOST_WORD_HITS).map(|passage| {
         let line = passage.lines[0];
@@ -176,18 +221,23 @@ fn name_and_word_hits(graph: &Graph, query: &str, filter: &Filter) -> Vec<Hit> {
             text: Some(text.trim().to_owned()),
         }
     }));
-    hits
+    (hits, notice)
 }
 
 fn name_hit(symbol: Symbol<'_>, how: NameMatch) -> Hit {
+    let matched = match how {
+        NameMatch::Exact | NameMatch::Folded => Matched::Name,
+        NameMatch::Prefix | NameMatch::Inside => Matched::PartOfName,
+        NameMatch::Misspelt(_) => Matched::SimilarName,
+    };
+    symbol_hit(symbol, matched)
+}
+
+fn symbol_hit(symbol: Symbol<'_>, matched: Matched) -> Hit {
     Hit {
         file: symbol.path().to_owned(),
         line: symbol.definition().line,
-        matched: match how {
-            NameMatch::Exact | NameMatch::Folded => Matched::Name,
-            NameMatch::Prefix | NameMatch::Inside => Matched::PartOfName,
-            NameMatch::Misspelt(_) => Matched::SimilarName,
-        },
+        matched,
         symbol: Some(Card::of(symbol)),
         text: None,
     }
@@ -195,6 +245,7 @@ fn name_hit(symbol: Symbol<'_>, how: NameMatch) -> Hit {
 
 impl Answer for Found {
     fn write(&self, page: &mut Page) {
+        self.notice.iter().for_each(|it| page.line(it));
         if self.hits.is_empty() {
             page.line("no matches");
             self.blind_spots.write(page, true);
@@ -206,6 +257,9 @@ impl Answer for Found {
                 Matched::SimilarName => ("no such name; similar names", 1),
                 Matched::Words => ("best matches by words", 1),
                 Matched::Regex => ("matching lines", 1),
+                Matched::Pattern => ("matches, each by its first line", 1),
+                Matched::Likeness => ("most alike", 1),
+                Matched::Filter => ("symbols", 1),
             };
             page.gap();
             page.line(format_args!("{heading}: {}", group.len()));
@@ -236,7 +290,7 @@ fn write_by_file(page: &mut Page, hits: &[Hit]) {
         page.line(&in_file[0].file);
         for in_symbol in in_file.chunk_by(|a, b| symbol_line(a) == symbol_line(b)) {
             let first = in_symbol[0];
-            let has_signature = first.matched != Matched::Regex;
+            let has_signature = !matches!(first.matched, Matched::Regex | Matched::Pattern);
             if let Some(card) = &first.symbol {
                 let brief = if has_signature {
                     card.brief()

@@ -6,7 +6,7 @@ use callweave_resolve::{EdgeKind, Evidence};
 use serde::Serialize;
 
 use super::around;
-use crate::answer::{Card, Excerpt, Inbound, Mention, Outbound, Page};
+use crate::answer::{Card, Constants, Excerpt, Inbound, Mention, Outbound, Page};
 use crate::calls::runs;
 
 // Source is what was asked for; its relations get these parts of the room.
@@ -21,6 +21,7 @@ pub(super) struct SymbolView {
     /// The comment above it. A docstring is part of the source.
     doc: Option<Excerpt>,
     source: Excerpt,
+    constants: Constants,
     /// Members defined outside its source, as in an `impl` block.
     members: Vec<Card>,
     bases: Vec<String>,
@@ -78,6 +79,7 @@ impl SymbolView {
             card: Card::of(symbol),
             doc: doc_above(symbol),
             source: Excerpt::of(symbol, telling),
+            constants: Constants::read_by(symbol),
             members: outside.into_iter().map(Card::of).collect(),
             bases: symbol
                 .bases()
@@ -106,6 +108,7 @@ impl SymbolView {
         }
         let lines = page.allow(self.source.len(), 1);
         self.source.write(page, lines);
+        self.constants.write(page, &self.card.file, CALLEES_DIVISOR);
         page.gap();
         if !self.members.is_empty() {
             page.line(format_args!("members: {}", self.members.len()));

@@ -1,0 +1,38 @@
+//! Embedding behind the answers. It stops with the server, and the next one goes on from there.
+
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+use std::time::Duration;
+
+use callweave_index::Root;
+use callweave_operations::Project;
+
+/// Keeps a file that cannot be read from being tried without a pause.
+const REST: Duration = Duration::from_millis(200);
+
+/// The projects that are being embedded.
+#[derive(Clone, Default)]
+pub(crate) struct Embedding(Arc<Mutex<HashSet<Root>>>);
+
+impl Embedding {
+    /// A failure ends the work until the next call, whose own answer reports it.
+    pub fn resume(&self, project: Project) {
+        let busy = Arc::clone(&self.0);
+        let root = project.root().clone();
+        if busy
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(root.clone())
+        {
+            thread::spawn(move || {
+                while matches!(project.embed_some(), Ok(true)) {
+                    thread::sleep(REST);
+                }
+                busy.lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .remove(&root);
+            });
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Prompts: ways of working that a user can start from a client's menu. They need only the core tools.
+
+use rmcp::ErrorData;
+use rmcp::model::{GetPromptResult, JsonObject, Prompt, PromptArgument, PromptMessage, Role};
+
+struct Recipe {
+    name: &'static str,
+    description: &'static str,
+    argument: &'static str,
+    about_argument: &'static str,
+    /// What stands for the argument when it is left out. `None` makes it required.
+    default: Option<&'static str>,
+    steps: &'static str,
+}
+
+const RECIPES: [Recipe; 4] = [
+    Recipe {
+        name: "onboard",
+        description: "Learn how this project, or a part of it, is built",
+        argument: "folder",
+        about_argument: "The part to learn; the whole project if left out",
+        default: Some("."),
+        steps: "\
+Explain the folder named below to someone who is about to work on it.
+1. Call `show` on it, for its parts, their dependencies, its entry points and its central symbols.
+2. Call `show` on the main entry point and on the three or four most central symbols, all in one call.
+3. Follow one typical request from the entry point inwards, by the callees that `show` lists.
+Then say what it does, what each part is for, how that request flows, and what to read first. Give `file:line` for each claim.",
+    },
+    Recipe {
+        name: "investigate_bug",
+        description: "Find the cause of a bug from its report or stack trace",
+        argument: "report",
+        about_argument: "What goes wrong, with any error text or stack trace",
+        default: None,
+        steps: "\
+Find the cause of the bug reported below.
+1. Call `context` with a one-line summary, then the whole report, stack trace included.
+2. If there is an error message, call `search` with `regex` to find where it is raised.
+3. Call `show` on each suspect, and walk up its callers until you reach where the wrong value is made.
+Then give the cause with `file:line`, the smallest fix, the other callers that it affects, and the test that should cover it. Say what you have not confirmed.",
+    },
+    Recipe {
+        name: "refactor",
+        description: "Plan a refactoring that misses no dependent code",
+        argument: "goal",
+        about_argument: "The symbol or file, and what should change about it",
+        default: None,
+        steps: "\
+Plan the refactoring described below, before editing anything.
+1. Call `show` on what changes, with `max_tokens` 0, for every caller, override and test.
+2. Check each call marked `inferred` or `ambiguous`. Call `search` with `regex` on the name, for unresolved calls, strings and docs.
+3. Call `search` with `like`, for near copies that should change with it.
+Then list each place to edit, in an order that keeps the code working, and the tests to run.",
+    },
+    Recipe {
+        name: "review_change",
+        description: "Review a change together with the code that depends on it",
+        argument: "change",
+        about_argument: "A branch, a commit or a diff; the uncommitted changes if left out",
+        default: Some("the uncommitted changes"),
+        steps: "\
+Review the change named below.
+1. Read its diff, and call `show` with a `file:line` from each hunk, all in one call.
+2. For each symbol whose signature or behaviour changed, check the callers and overrides that the diff does not touch.
+3. For each name that was removed or renamed, call `search` with `regex` for what still uses it.
+Then report what is broken, what is risky, and which changed code no test calls, each with `file:line`.",
+    },
+];
+
+pub(crate) fn list() -> Vec<Prompt> {
+    let describe = |recipe: &Recipe| {
+        let argument = PromptArgument::new(recipe.argument)
+            .with_description(recipe.about_argument)
+            .with_required(recipe.default.is_none());
+        Prompt::new(recipe.name, Some(recipe.description), Some(vec![argument]))
+    };
+    RECIPES.iter().map(describe).collect()
+}
+
+pub(crate) fn get(name: &str, arguments: &JsonObject) -> Result<GetPromptResult, ErrorData> {
+    let refusal = |message: String| ErrorData::invalid_params(message, None);
+    let recipe = RECIPES.iter().find(|it| it.name == name);
+    let recipe = recipe.ok_or_else(|| refusal(format!("no prompt `{name}`")))?;
+    let given = arguments.get(recipe.argument).and_then(|it| it.as_str());
+    let value = given.filter(|it| !it.trim().is_empty()).or(recipe.default);
+    let value = value.ok_or_else(|| refusal(format!("`{name}` needs `{}`", recipe.argument)))?;
+    let text = format!("{}\n\n{}:\n{value}", recipe.steps, recipe.argument);
+    Ok(GetPromptResult::new(vec![PromptMessage::new_text(
+        Role::User,
+        text,
+    )]))
+}
