@@ -21,6 +21,7 @@ mod signals;
 mod signature;
 mod structure;
 mod target;
+mod wanted;
 
 pub use self::regex::{Line, by_regex};
 pub use entries::{EntryPoint, entry_points};

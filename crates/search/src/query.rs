@@ -6,6 +6,8 @@ use callweave_facts::FileRole;
 use callweave_index::words::{Word, identifiers, spellings};
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
+use crate::wanted::wanted_role;
+
 /// The first line of an issue or a commit says what it is about; the rest is mostly circumstance.
 const HEADLINE_WEIGHT: f32 = 3.0;
 
@@ -40,37 +42,6 @@ const QUESTION_WORDS: &[&str] = &[
     "where",
     "whether",
     "works",
-];
-
-/// Ways to ask for a kind of file, rather than merely to mention one.
-const REQUESTS: &[(FileRole, &[&str])] = &[
-    (
-        FileRole::Test,
-        &[
-            "tests for",
-            "test for",
-            "tests of",
-            "tests that",
-            "which test",
-            "what test",
-            "tested",
-        ],
-    ),
-    (
-        FileRole::Document,
-        &[
-            "docs for",
-            "docs on",
-            "docs about",
-            "documentation for",
-            "documentation on",
-            "documented",
-        ],
-    ),
-    (
-        FileRole::Example,
-        &["example of", "examples of", "example for", "examples for"],
-    ),
 ];
 
 pub(crate) struct Term {
@@ -169,25 +140,13 @@ pub(crate) fn is_stop_word(word: &str) -> bool {
     STOP_WORDS.iter().any(|it| it.eq_ignore_ascii_case(word))
 }
 
-fn is_question(line: &str) -> bool {
+pub(crate) fn is_question(line: &str) -> bool {
     let first = line.split_once(' ').map_or("", |it| it.0);
     [
         "where", "which", "what", "how", "why", "when", "who", "find", "show", "is", "does",
     ]
     .iter()
     .any(|it| it.eq_ignore_ascii_case(first))
-}
-
-fn wanted_role(headline: &str) -> Option<FileRole> {
-    let headline = headline.to_lowercase();
-    let is_question = is_question(&headline);
-    let asks = |request: &&str| {
-        headline.starts_with(request) || is_question && headline.contains(&format!(" {request}"))
-    };
-    let found = REQUESTS
-        .iter()
-        .find(|(_, requests)| requests.iter().any(asks));
-    found.map(|it| it.0)
 }
 
 /// Hashes each run of three identifiers as a text is read.

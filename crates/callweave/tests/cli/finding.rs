@@ -68,6 +68,7 @@ fn search_takes_whole_partial_and_misspelt_names() {
     assert_eq!(hits("gift_basket"), ["shop/basket.py:17 name"]);
     assert_eq!(hits("count"), ["shop/basket.py:22 part_of_name"]);
     assert_eq!(hits("wrappnig"), ["shop/basket.py:26 similar_name"]);
+    assert_has(&shop.text(&["search", "LIMIT"]), "LIMIT = 10");
     assert_eq!(hits("Basket.total"), ["shop/basket.py:12 name"]);
     assert_eq!(hits("expired coupons")[0], "shop/basket.py:31 words");
 }

@@ -234,11 +234,21 @@ fn name_hit(symbol: Symbol<'_>, how: NameMatch) -> Hit {
 }
 
 fn symbol_hit(symbol: Symbol<'_>, matched: Matched) -> Hit {
+    let (definition, mut card) = (symbol.definition(), Card::of(symbol));
+    // Whoever looks for a constant wants its value.
+    if definition.kind.is_variable()
+        && definition.line == definition.last_line
+        && let Some(text) = symbol.graph.text(symbol.file)
+    {
+        text.line(definition.line)
+            .trim()
+            .clone_into(&mut card.signature);
+    }
     Hit {
         file: symbol.path().to_owned(),
         line: symbol.definition().line,
         matched,
-        symbol: Some(Card::of(symbol)),
+        symbol: Some(card),
         text: None,
     }
 }
