@@ -433,6 +433,10 @@ impl<'f> Print<'f> {
                 of: left,
                 key: right,
             }
+            | Term::Qualified {
+                of: left,
+                by: right,
+            }
             | Term::Narrow {
                 value: left,
                 to: right,

@@ -102,6 +102,12 @@ pub enum Term {
         value: TermId,
         to: TermId,
     },
+    /// A type, with only the members that it has through one trait: `<T as Trait>`. It stands before a
+    /// [`Term::Member`].
+    Qualified {
+        of: TermId,
+        by: TermId,
+    },
     /// `value`, known not to be of the type `not`.
     Exclude {
         value: TermId,

@@ -9,7 +9,7 @@ use callweave_index::{Graph, Symbol};
 
 /// Change it whenever the same file would give other pieces.
 pub(crate) const VERSION: u64 = 1;
-/// A shorter symbol, such as a bare constant, says no more than its name, which words already find.
+/// A shorter variable or type says no more than its name, which words already find.
 const LEAST_BYTES: usize = 40;
 /// A symbol that needs more pieces is a table.
 const MOST_PIECES: usize = 12;
@@ -44,10 +44,10 @@ pub(crate) fn of_file(graph: &Graph, file: FileId, text: &str, most_bytes: usize
             rows[owner].extend(row(line, lines.text(text, line)));
         }
     }
-    let wanted = symbols
-        .iter()
-        .zip(&rows)
-        .filter(|(symbol, rows)| symbol.role() != FileRole::Test && size(rows) >= LEAST_BYTES);
+    let wanted = symbols.iter().zip(&rows).filter(|(symbol, rows)| {
+        symbol.role() != FileRole::Test
+            && (symbol.definition().kind.is_function() || size(rows) >= LEAST_BYTES)
+    });
     let mut chunks = Vec::new();
     for (&symbol, rows) in wanted {
         let title = title(symbol);

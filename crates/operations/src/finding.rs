@@ -121,11 +121,17 @@ impl<'s> Finder<'s> {
         let ([best, ..], [.., typical]) = (nearest, nearest) else {
             return Ok((Vec::new(), notice));
         };
-        let range = (best.similarity - typical.similarity).max(f32::EPSILON);
+        // In a tiny project the last is no more typical than the first.
+        let typical = if nearest.len() > MOST_HINTS {
+            typical.similarity
+        } else {
+            typical.similarity.min(best.similarity / 2.0)
+        };
+        let range = (best.similarity - typical).max(f32::EPSILON);
         let hints = nearest.iter().map(|it| Hint {
             file: it.file,
             line: it.line,
-            strength: trust * (it.similarity - typical.similarity) / range,
+            strength: trust * (it.similarity - typical) / range,
         });
         Ok((hints.filter(|it| it.strength > 0.0).collect(), notice))
     }

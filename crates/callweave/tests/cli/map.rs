@@ -95,5 +95,8 @@ fn a_tour_puts_each_file_after_those_that_it_rests_on() {
         ["README.md", "app/web/main.py", "app/db/rows.py"]
     );
     assert_eq!(files.len(), 5);
+    project()
+        .run(&["tour", "Row"])
+        .assert_fails(2, "is not a folder");
     assert_has(&Scratch::new(&[]).text(&["tour"]), "no production source");
 }

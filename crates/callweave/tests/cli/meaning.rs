@@ -92,6 +92,16 @@ fn an_endpoint_finds_what_words_cannot() {
 }
 
 #[test]
+fn a_lone_short_function_is_embedded() {
+    let (server, project) = (
+        Server::new(embed),
+        Scratch::new(&[("a.py", "def cash(): ...\n")]),
+    );
+    served(&project, &server.url);
+    assert_eq!(best(&project), "cash");
+}
+
+#[test]
 fn only_what_changed_is_embedded_again() {
     let (server, project) = (Server::new(embed), project());
     served(&project, &server.url);

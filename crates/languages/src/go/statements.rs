@@ -92,6 +92,18 @@ impl Extractor<'_> {
             } else {
                 let written = self.expression(target);
                 self.out.mark(written, ReferenceKind::Write);
+                // An assignment changes no type, but it may change which function a variable holds.
+                if let Some(&value) = values.get(index)
+                    && target.kind() == "identifier"
+                    && matches!(
+                        self.out[value],
+                        Term::Free { .. } | Term::Member { .. } | Term::Function(_)
+                    )
+                {
+                    self.out.open_branch(None);
+                    self.out.assign(self.spelling(target), value);
+                    self.out.close_branch(false);
+                }
             }
         }
     }

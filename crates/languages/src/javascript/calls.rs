@@ -59,6 +59,10 @@ impl<'a> Extractor<'a> {
             _ => self.expression(&call.callee),
         };
         let callee = self.specialised(callee, call.type_arguments.as_deref());
+        if let Some(all) = self.joined_promises(call) {
+            self.out.call(callee, &[TermId::UNKNOWN], call.span.start);
+            return all;
+        }
         let test = self.test_case(call);
         test.into_iter()
             .for_each(|id| self.out.enter_definition(id));
@@ -85,6 +89,28 @@ impl<'a> Extractor<'a> {
             }
             _ => result,
         }
+    }
+
+    /// `Promise.all([a, b])` keeps each result in its place.
+    fn joined_promises(&mut self, call: &'a CallExpression<'a>) -> Option<TermId> {
+        let [Argument::ArrayExpression(array)] = &call.arguments[..] else {
+            return None;
+        };
+        let written = array
+            .elements
+            .iter()
+            .map(ArrayExpressionElement::as_expression);
+        let written = call
+            .callee
+            .is_specific_member_access("Promise", "all")
+            .then(|| written.collect::<Option<Vec<_>>>())??;
+        let mut results = Vec::new();
+        for promise in written {
+            let promise = self.expression(promise);
+            results.push(self.awaited(promise));
+        }
+        let results = self.out.tuple(&results);
+        Some(self.out.builtin("Promise", &[results]))
     }
 
     /// What `super(…)` calls.

@@ -82,8 +82,7 @@ impl<'a> Extractor<'a> {
             }
             Expression::AwaitExpression(it) => {
                 let awaited = self.expression(&it.argument);
-                let result = self.out.protocol(awaited, "__result", &[]);
-                self.out.first(&[result, awaited])
+                self.awaited(awaited)
             }
             Expression::YieldExpression(it) => {
                 let value = it
@@ -197,6 +196,11 @@ impl<'a> Extractor<'a> {
                 }
             },
         }
+    }
+
+    pub(super) fn awaited(&mut self, value: TermId) -> TermId {
+        let result = self.out.protocol(value, "__result", &[]);
+        self.out.first(&[result, value])
     }
 
     fn array(&mut self, array: &'a ArrayExpression<'a>) -> TermId {

@@ -3,7 +3,8 @@
 use callweave_facts::{ReferenceKind, ScopeKind, Space, Span, Term, TermId};
 use ra_ap_syntax::AstNode;
 use ra_ap_syntax::ast::{
-    self, BinaryOp, Expr, HasArgList, HasGenericArgs, HasLoopBody, LiteralKind, RangeItem, UnaryOp,
+    self, ArithOp, BinaryOp, Expr, HasArgList, HasGenericArgs, HasLoopBody, LiteralKind, RangeItem,
+    UnaryOp,
 };
 use smallvec::SmallVec;
 
@@ -217,7 +218,21 @@ impl Extractor<'_> {
     fn binary(&mut self, binary: &ast::BinExpr) -> TermId {
         let (left, right) = (self.expression(binary.lhs()), self.expression(binary.rhs()));
         match binary.op_kind() {
-            Some(BinaryOp::ArithOp(_)) => left,
+            Some(BinaryOp::ArithOp(operator)) => {
+                let method = match operator {
+                    ArithOp::Add => "add",
+                    ArithOp::Sub => "sub",
+                    ArithOp::Mul => "mul",
+                    ArithOp::Div => "div",
+                    ArithOp::Rem => "rem",
+                    ArithOp::Shl => "shl",
+                    ArithOp::Shr => "shr",
+                    ArithOp::BitAnd => "bitand",
+                    ArithOp::BitOr => "bitor",
+                    ArithOp::BitXor => "bitxor",
+                };
+                self.operated(left, method, &[right])
+            }
             Some(BinaryOp::Assignment { .. }) => {
                 self.out.mark(left, ReferenceKind::Write);
                 if let Term::Free { name, .. } = self.out[left]
@@ -236,15 +251,21 @@ impl Extractor<'_> {
         }
     }
 
-    /// `*name` mostly follows a reference, which is already erased. Any other `*` follows a pointer.
+    /// `*name` follows a reference, which is already erased, unless `name` is declared as no reference.
     fn prefixed(&mut self, prefixed: &ast::PrefixExpr) -> TermId {
         let value = self.expression(prefixed.expr());
-        if prefixed.op_kind() != Some(UnaryOp::Deref)
-            || matches!(prefixed.expr(), Some(Expr::PathExpr(_)))
-        {
-            return value;
+        match (prefixed.op_kind(), prefixed.expr()) {
+            (Some(UnaryOp::Neg), _) => self.operated(value, "neg", &[]),
+            (Some(UnaryOp::Not), _) => self.operated(value, "not", &[]),
+            (_, Some(Expr::PathExpr(name))) if !self.owned.contains(&name.to_string()) => value,
+            _ => self.dereferenced(value),
         }
-        self.dereferenced(value)
+    }
+
+    /// An operator gives what its method does, and on a library's types mostly the same type.
+    fn operated(&mut self, value: TermId, method: &str, arguments: &[TermId]) -> TermId {
+        let result = self.out.protocol(value, method, arguments);
+        self.out.first(&[result, value])
     }
 
     /// Gives a value the type that its place asks for, where the value alone does not tell.
@@ -261,8 +282,7 @@ impl Extractor<'_> {
     }
 
     fn dereferenced(&mut self, value: TermId) -> TermId {
-        let target = self.out.protocol(value, "deref", &[]);
-        self.out.first(&[target, value])
+        self.operated(value, "deref", &[])
     }
 
     fn block(&mut self, block: &ast::BlockExpr) -> TermId {

@@ -75,15 +75,15 @@ impl Extractor<'_> {
                 Some(ast::Pat::IdentPat(it)) => ast::HasName::name(&it),
                 _ => None,
             };
-            let name = self
-                .out
-                .intern(name.as_ref().map_or("", |it| plain(it.text())));
+            let written = name.as_ref().map_or("", |it| plain(it.text()));
+            let name = self.out.intern(written);
             self.out[signature]
                 .parameters
                 .push(Parameter::new(name, declared));
             let value =
                 declared.unwrap_or_else(|| self.out.term(Term::Parameter { signature, index }));
             self.pattern(parameter.pat(), value);
+            self.note_owned(written, parameter.ty());
         }
     }
 

@@ -68,6 +68,8 @@ struct Extractor<'a> {
     type_parameters: Vec<DefinitionId>,
     /// Variables whose type is that of a later assignment.
     untyped: FxHashSet<String>,
+    /// Variables whose declared type is not a reference.
+    owned: FxHashSet<String>,
     /// For each `loop` around this code, the values that it breaks with.
     breaks: Vec<Vec<TermId>>,
 }
@@ -86,6 +88,7 @@ fn extract(path: &str, language: Language, text: &str) -> FileFacts {
         own_type: TermId::UNKNOWN,
         type_parameters: Vec::new(),
         untyped: FxHashSet::default(),
+        owned: FxHashSet::default(),
         breaks: Vec::new(),
     };
     let mut parsed = Parsed::items(text, EDITION);

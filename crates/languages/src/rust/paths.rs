@@ -16,8 +16,6 @@ pub(super) enum Prefix {
     /// The module that is this many levels above the current one.
     Above(usize),
     Term(TermId),
-    /// `<T as Trait>`: the member is the type's if it has one, else the trait's.
-    Qualified(TermId, TermId),
 }
 
 pub(super) fn last_name(path: &ast::Path) -> String {
@@ -70,7 +68,7 @@ impl Extractor<'_> {
     pub(super) fn settled(&mut self, prefix: Prefix) -> TermId {
         match prefix {
             Prefix::None | Prefix::Global => TermId::UNKNOWN,
-            Prefix::Term(term) | Prefix::Qualified(term, _) => term,
+            Prefix::Term(term) => term,
             Prefix::Above(levels) => match self.modules.len().checked_sub(levels) {
                 Some(0) => self.out.term(Term::Record(ScopeId::ROOT)),
                 Some(depth) => self.out.term(Term::Record(self.modules[depth - 1].1)),
@@ -111,12 +109,12 @@ impl Extractor<'_> {
                 _,
             ) => {
                 let instance = self.type_of(type_ref);
-                let class = self.out.term(Term::ClassOf(instance));
-                if let Some(written) = trait_ref {
-                    let interface = self.type_of(Some(written.into()));
-                    return Prefix::Qualified(class, self.out.term(Term::ClassOf(interface)));
-                }
-                class
+                let by = trait_ref.map(|it| self.type_of(Some(it.into())));
+                self.out
+                    .term(by.map_or(Term::ClassOf(instance), |by| Term::Qualified {
+                        of: instance,
+                        by,
+                    }))
             }
             (None, _) => TermId::UNKNOWN,
         };
@@ -133,9 +131,6 @@ impl Extractor<'_> {
                     self.module(&Specifier::Crate(name)),
                     self.out.silent_member(root, name, space),
                 ]
-            }
-            Prefix::Qualified(class, interface) => {
-                [class, interface].map(|of| self.out.silent_member(of, name, space))
             }
             Prefix::Above(_) | Prefix::Term(_) => {
                 let of = self.settled(prefix);

@@ -32,6 +32,7 @@ impl Extractor<'_> {
                 let Some(name) = pattern.name() else { return };
                 let (name, value) = (plain(name.text()), Some(value).filter(|_| !says_nothing));
                 self.local(name, declared, value);
+                self.note_owned(name, statement.ty());
                 if says_nothing && declared.is_none() {
                     self.untyped.insert(name.to_owned());
                 }
@@ -43,8 +44,15 @@ impl Extractor<'_> {
         }
     }
 
+    pub(super) fn note_owned(&mut self, name: &str, declared: Option<ast::Type>) {
+        if matches!(declared, Some(ast::Type::PathType(_))) {
+            self.owned.insert(name.to_owned());
+        }
+    }
+
     fn local(&mut self, name: &str, declared: Option<TermId>, value: Option<TermId>) {
         self.untyped.remove(name);
+        self.owned.remove(name);
         self.out
             .bind(name, Bind::variable(Timing::Shadows, declared, value));
     }

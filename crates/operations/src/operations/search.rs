@@ -64,7 +64,7 @@ pub(super) struct Search {
 #[derive(Serialize)]
 pub(super) struct Found {
     hits: Vec<Hit>,
-    /// What a model that is set could not do.
+    /// What a model that is set could not do, or that the match is weak.
     #[serde(skip_serializing_if = "Option::is_none")]
     notice: Option<String>,
     #[serde(flatten)]
@@ -205,6 +205,9 @@ fn name_and_word_hits(
         return (hits, None);
     }
     let (ranking, notice) = finder.rank(graph, query, filter);
+    let is_weak = ranking.is_weak && hits.is_empty() && !ranking.files.is_empty();
+    let notice =
+        notice.or(is_weak.then(|| "weak match: no file has most of these words".to_owned()));
     let ranked = ranking.files.into_iter().flat_map(|file| {
         let good = file.passages.into_iter().filter(|it| it.1 >= LEAST_SHARE);
         good.take(MOST_WORD_HITS_IN_A_FILE).map(|it| it.0)
@@ -265,7 +268,7 @@ impl Answer for Found {
                 Matched::Name => ("named so", 1),
                 Matched::PartOfName => ("names that contain it", 2),
                 Matched::SimilarName => ("no such name; similar names", 1),
-                Matched::Words => ("best matches by words", 1),
+                Matched::Words => ("best matches", 1),
                 Matched::Regex => ("matching lines", 1),
                 Matched::Pattern => ("matches, each by its first line", 1),
                 Matched::Likeness => ("most alike", 1),

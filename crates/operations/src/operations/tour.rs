@@ -1,6 +1,6 @@
 use callweave_facts::{FileId, FileRole, file_name, folder_of};
 use callweave_index::Graph;
-use callweave_search::{Structure, Target, entry_points};
+use callweave_search::{Structure, Target, entry_points, find_targets};
 use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -49,10 +49,16 @@ impl Operation for Tour {
 
     fn run(&self, session: &Session<'_>) -> Result<Route, Failure> {
         let graph = session.graph()?;
-        let folder = match choose(session, self.target.as_deref().unwrap_or("."))?.0 {
-            Target::Folder(folder) => folder,
-            Target::File(file) => folder_of(&graph.files()[file].path).to_owned(),
-            Target::Symbol(symbol) => folder_of(symbol.path()).to_owned(),
+        let text = self.target.as_deref().unwrap_or(".");
+        // A closing slash keeps a function of the same name from being meant.
+        let as_folder = find_targets(graph, &format!("{text}/")).into_iter().next();
+        let Target::Folder(folder) =
+            as_folder.map_or_else(|| choose(session, text).map(|it| it.0), Ok)?
+        else {
+            return Err(Failure::Unanswerable(format!(
+                "`{}` is not a folder; `show` describes a file or a symbol",
+                text.escape_debug()
+            )));
         };
         let (files, structure) = (graph.files().below(&folder), Structure::of(graph));
         let mut chosen: Vec<(FileId, String)> = introductions(graph, &folder)

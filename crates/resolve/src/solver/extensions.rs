@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::generics::Solutions;
 use super::members::Lookup;
-use super::types::Env;
+use super::types::{Access, Env};
 use super::{Def, List, Query, Shape, Solver, Ty, Tys, Unit};
 
 /// A selection among a type's extensions.
@@ -255,9 +255,72 @@ impl<'t> Solver<'t> {
             ));
         }
         if found.is_empty() {
-            Ty::ABSENT
-        } else {
-            self.twins(&found)
+            return Ty::ABSENT;
+        }
+        let found = self.twins(&found);
+        // The models do not list all of a library type's own methods, which come before any trait's.
+        match self.shape(ty) {
+            Shape::Instance(def, _)
+                if !inherent
+                    && lookup.access == Access::Instance
+                    && self.file(def.unit).is_none()
+                    && self.is_library_member(lookup.name)
+                    && self.is_in_repository(found) =>
+            {
+                let package = self
+                    .types
+                    .outside(&self.facts(def.unit).path, self.name(def));
+                let rivals = [
+                    self.types.doubted(found),
+                    self.outside_member(package, lookup.name),
+                ];
+                self.types.union(&rivals)
+            }
+            _ => found,
+        }
+    }
+
+    /// A member as `ty` implements it for one trait, else as the trait declares it.
+    pub(super) fn through_trait(
+        &mut self,
+        ty: Ty,
+        interface: Ty,
+        name: &'t str,
+        space: Space,
+    ) -> Ty {
+        let mut found = Tys::new();
+        let own = self.ancestry(ty).first().copied().unwrap_or(ty);
+        for &extension in self
+            .extensions(Some(own), Wanted::Defining(name, space))
+            .iter()
+        {
+            let Some((unit, extension)) = self.extension(extension) else {
+                continue;
+            };
+            let implemented = self.interface(unit, extension, List::EMPTY);
+            if self.same_type(implemented, interface)
+                && !self.conflicts(implemented, interface)
+                && let Some(env) = self.applied(unit, extension, own, ty)
+            {
+                let bindings = self.bindings_named(unit, extension.members, name, space);
+                found.push(self.places(unit, &bindings, space, env, Access::Class));
+            }
+        }
+        if !found.is_empty() {
+            return self.types.union(&found);
+        }
+        let lookup = Lookup {
+            name,
+            space,
+            receiver: ty,
+            access: Access::Class,
+        };
+        match self.own_member(interface, lookup) {
+            Ty::ABSENT => {
+                let class = self.class_of(ty);
+                self.member(class, name, space)
+            }
+            declared => declared,
         }
     }
 

@@ -388,9 +388,18 @@ impl<'t> Solver<'t> {
                     .for_each(|&it| self.unify(it, actual, solutions));
             }
             _ => {
+                // Each alternative has its own solutions, and a parameter stands for any of them.
+                let (settled, mut all) = (solutions.found.len(), SmallVec::<[(Ty, Ty); 4]>::new());
                 for actual in self.types.alternatives(actual) {
                     self.unify_parts(pattern, actual, solutions);
+                    for (open, solution) in solutions.found.drain(settled..) {
+                        match all.iter_mut().find(|it| it.0 == open) {
+                            Some(known) => known.1 = self.types.union(&[known.1, solution]),
+                            None => all.push((open, solution)),
+                        }
+                    }
                 }
+                solutions.found.extend(all);
             }
         }
         solutions.depth -= 1;

@@ -103,8 +103,12 @@ impl<'t> Solver<'t> {
         };
         self.types.parts(held).iter().find_map(|&held| {
             let found = self.member(held, name, space);
-            let first = self.shape(self.types.alternatives(found)[0]);
-            matches!(first, Shape::Place(place) if self.file(place.unit).is_some()).then_some(found)
+            self.is_in_repository(found).then_some(found)
         })
+    }
+
+    pub(super) fn is_in_repository(&self, places: Ty) -> bool {
+        let first = self.shape(self.types.alternatives(places)[0]);
+        matches!(first, Shape::Place(place) if self.file(place.unit).is_some())
     }
 }

@@ -1,7 +1,9 @@
 //! Choosing among functions of one name by a call's arguments.
 
-use callweave_facts::{DefinitionFlags, DefinitionKind, Owner, ParameterKind};
+use callweave_facts::{DefinitionFlags, DefinitionKind, Owner, ParameterKind, Space, Term};
 
+use super::members::Lookup;
+use super::types::Access;
 use super::{Arguments, Def, Function, Shape, Solver, Ty, Tys};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,13 +66,14 @@ impl<'t> Solver<'t> {
     /// Among a type's implementations of one generic trait, keeps those that fit. They are in doubt if
     /// more than one does. Takes values or places.
     pub fn choose_implementations(&mut self, callee: Ty, arguments: &Arguments<'t>) -> Ty {
-        let Shape::Union(list) = self.shape(callee) else {
-            return callee;
-        };
         if self.dialect.deref.is_none() {
             return callee;
         }
-        let all = self.types.items(list);
+        let all = self.types.alternatives(callee);
+        let elsewhere = self.implementation_elsewhere(all[0]);
+        if all.len() == 1 && elsewhere.is_none() {
+            return callee;
+        }
         let mut fits = Vec::new();
         for &one in all.iter() {
             let value = self.read(one);
@@ -95,11 +98,65 @@ impl<'t> Solver<'t> {
             .collect();
         let chosen = self.types.union(&kept);
         let rivals = kept.iter().filter(|it| !it.is_doubted()).count() > 1;
-        if rivals || best == Fit::No {
+        if let Some(elsewhere) = elsewhere.filter(|_| best != Fit::Yes) {
+            let chosen = if best == Fit::No {
+                Ty::NOTHING
+            } else {
+                self.types.doubted(chosen)
+            };
+            self.types.union(&[chosen, elsewhere])
+        } else if rivals || best == Fit::No {
             self.types.doubted(chosen)
         } else {
             chosen
         }
+    }
+
+    /// What may run instead of a method that implements another package's generic trait for another
+    /// package's type: that package has implementations of its own, as for `String::from`.
+    fn implementation_elsewhere(&mut self, method: Ty) -> Option<Ty> {
+        let def = match self.shape(method) {
+            Shape::Place(place) => self.place_definition(place)?,
+            Shape::Function(function) => Def {
+                unit: function.unit,
+                id: function.definition?,
+            },
+            _ => return None,
+        };
+        let facts = self.facts(def.unit);
+        let Owner::Extension(id) = facts[self.definition(def).scope].owner else {
+            return None;
+        };
+        let interface = facts[id].interface.filter(
+            |&it| matches!(facts[it], Term::Type { arguments, .. } if !arguments.is_empty()),
+        )?;
+        let [receiver, interface] =
+            [facts[id].target, interface].map(|it| self.value(def.unit, it));
+        let is_own =
+            |ty| matches!(self.shape(ty), Shape::Instance(def, _) if self.file(def.unit).is_some());
+        if is_own(receiver) || is_own(interface) {
+            return None;
+        }
+        let name = self.name(def);
+        let declared = self.own_member(
+            interface,
+            Lookup {
+                name,
+                space: Space::VALUE,
+                receiver,
+                access: Access::Class,
+            },
+        );
+        let declared = if declared.is_known() {
+            declared
+        } else {
+            self.outside_member(interface, name)
+        };
+        Some(if self.is_place(method) {
+            declared
+        } else {
+            self.read(declared)
+        })
     }
 
     fn is_in_extension(&self, function: Function) -> bool {

@@ -95,8 +95,16 @@ impl<'t> Solver<'t> {
                 self.builtin(&facts[name], &arguments)
             }
             Term::Member { of, name, space } => {
-                let owner = self.value(unit, of);
-                match self.member(owner, &facts[name], space) {
+                let found = if let Term::Qualified { of, by } = facts[of] {
+                    let (owner, interface) = (self.value(unit, of), self.value(unit, by));
+                    self.each(owner, |solver, owner| {
+                        solver.through_trait(owner, interface, &facts[name], space)
+                    })
+                } else {
+                    let owner = self.value(unit, of);
+                    self.member(owner, &facts[name], space)
+                };
+                match found {
                     Ty::ABSENT => Ty::UNKNOWN,
                     found => found,
                 }
@@ -153,6 +161,10 @@ impl<'t> Solver<'t> {
                 self.types.intersection(&all)
             }
             Term::First(run) => self.first(unit, run, Space::ANY),
+            Term::Qualified { of, .. } => {
+                let of = self.value(unit, of);
+                self.class_of(of)
+            }
             Term::Narrow { value, to } => {
                 let (value, to) = (self.value(unit, value), self.value(unit, to));
                 self.narrow(value, to)
@@ -174,7 +186,11 @@ impl<'t> Solver<'t> {
         let mut fallback = Ty::UNKNOWN;
         for &term in self.facts(unit).terms_in(run) {
             let meaning = self.meaning_in(unit, term, space);
-            if meaning.is_doubted() && matches!(self.shape(meaning), Shape::Outside { .. }) {
+            let is_implied =
+                matches!(self.facts(unit)[term], Term::Call { .. }) && self.dialect.deref.is_some();
+            if (meaning.is_doubted() || is_implied)
+                && matches!(self.shape(meaning), Shape::Outside { .. })
+            {
                 fallback = meaning;
             } else if meaning.is_known() {
                 return meaning;
