@@ -1,6 +1,6 @@
 //! Expressions.
 
-use callweave_facts::{Bind, ScopeKind, Space, Term, TermId, Timing};
+use callweave_facts::{Bind, DefinitionKind, ScopeKind, Space, Term, TermId, Timing};
 use ruff_python_ast::{
     self as ast, BoolOp, Comprehension, Expr, InterpolatedStringElements, Number, Operator, UnaryOp,
 };
@@ -312,8 +312,23 @@ impl<'a> Extractor<'a> {
         match (name, &arguments[..]) {
             ("cast", &[declared, _]) if is_cast => self.out.first(&[declared, result]),
             ("super", _) if is_bare => {
-                let class = self.functions.last().and_then(|it| it.receiver);
-                class.map_or(result, |(_, scope)| self.out.term(Term::Super(scope)))
+                let own = self
+                    .functions
+                    .last()
+                    .and_then(|it| it.receiver)
+                    .map(|it| it.1);
+                // `super(Base, self)` starts after the class that it names, which need not be this one.
+                let class = match call.arguments.args.first().map(last_name) {
+                    None | Some("" | "__class__") => own,
+                    Some(named) => {
+                        let facts = self.out.facts();
+                        let mut classes = facts.definitions.iter().rev();
+                        classes
+                            .find(|it| it.kind == DefinitionKind::Class && facts[it.name] == *named)
+                            .and_then(|it| it.members)
+                    }
+                };
+                class.map_or(TermId::UNKNOWN, |scope| self.out.term(Term::Super(scope)))
             }
             ("type", &[value]) if is_bare => self.out.term(Term::ClassOf(value)),
             ("isinstance", &[_, class]) if is_bare => {
