@@ -5,7 +5,8 @@
 //! through its variable's bindings, newest first. One whose branch still holds the use has certainly run,
 //! and ends the search. One in a finished branch may have run, unless that branch exits or is a rival of
 //! the use's own. A use inside a function also sees what its variable is given later, since the function
-//! may run at any time. Loops carry nothing backwards, except to a use that would otherwise see no value.
+//! may run at any time. A use in a loop also sees what the rest of the loop gives, unless its search ended
+//! within that loop.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -36,6 +37,12 @@ struct Branch {
     exits: bool,
 }
 
+struct Loop {
+    parent: Option<usize>,
+    start: Moment,
+    end: Moment,
+}
+
 #[derive(Clone, Copy)]
 struct Event {
     moment: Moment,
@@ -55,7 +62,10 @@ pub(super) struct Flow {
     functions: Vec<Option<ScopeId>>,
     /// One for each binding.
     events: Vec<Event>,
-    uses: Vec<(TermId, Moment)>,
+    loops: Vec<Loop>,
+    current_loop: Option<usize>,
+    /// Each with the innermost loop around it.
+    uses: Vec<(TermId, Moment, Option<usize>)>,
 }
 
 /// Each scope's bindings of each name, oldest first.
@@ -68,6 +78,7 @@ struct Site {
     scope: ScopeId,
     space: Space,
     moment: Moment,
+    in_loop: Option<usize>,
 }
 
 #[derive(PartialEq)]
@@ -108,7 +119,32 @@ impl Flow {
 
     pub fn add_use(&mut self, term: TermId) {
         let moment = self.tick();
-        self.uses.push((term, moment));
+        self.uses.push((term, moment, self.current_loop));
+    }
+
+    pub fn open_loop(&mut self) {
+        let (start, parent) = (self.tick(), self.current_loop.replace(self.loops.len()));
+        self.loops.push(Loop {
+            parent,
+            start,
+            end: Moment::MAX,
+        });
+    }
+
+    pub fn close_loop(&mut self) {
+        if let Some(id) = self.current_loop {
+            (self.loops[id].end, self.current_loop) = (self.tick(), self.loops[id].parent);
+        }
+    }
+
+    /// The end of the outermost loop around a use that began after `since`.
+    fn carried_until(&self, site: Site, since: Moment) -> Option<Moment> {
+        let around = std::iter::successors(site.in_loop, |&id| self.loops[id].parent);
+        around
+            .map(|id| &self.loops[id])
+            .take_while(|it| it.start > since)
+            .last()
+            .map(|it| it.end)
     }
 
     pub fn open_branch(&mut self, rival: Option<BranchId>) -> BranchId {
@@ -158,7 +194,7 @@ impl Flow {
     pub fn resolve(&self, facts: &mut FileFacts) {
         let variables = self.variables(facts);
         let standing = self.list_members(facts, &variables);
-        for &(term, moment) in &self.uses {
+        for &(term, moment, in_loop) in &self.uses {
             let Term::Free { name, scope, space } = facts[term] else {
                 continue;
             };
@@ -167,6 +203,7 @@ impl Flow {
                 scope,
                 space,
                 moment,
+                in_loop,
             };
             let found = homes(facts, &variables, site)
                 .map(|(home, bindings)| self.visible(facts, site, home, bindings, &standing))
@@ -195,6 +232,7 @@ impl Flow {
                 scope: facts[id].scope,
                 space: Space::VALUE,
                 moment,
+                in_loop: None,
             };
             let declaration = homes(facts, &variables, site).find_map(|(_, bindings)| {
                 let before = bindings.partition_point(|&other| other < id);
@@ -332,6 +370,7 @@ impl Flow {
         let narrows = |id: BindingId| facts[id].flags.contains(BindingFlags::NARROWING);
 
         let (mut found, mut settled, mut shadowed) = (Found::new(), false, false);
+        let mut since = 0;
         for &id in earlier.iter().rev().take(MOST_EXAMINED).filter(named) {
             let event = self.events[id.index()];
             let own_code = event.function == function;
@@ -349,7 +388,7 @@ impl Flow {
                 found.push(id);
             }
             if reach == Reach::Certain {
-                settled = own_code || narrows(id);
+                (settled, since) = (own_code || narrows(id), event.moment);
                 break;
             }
         }
@@ -376,6 +415,21 @@ impl Flow {
             found.extend(ahead.copied().filter(|&id| {
                 !narrows(id) && !self.always_stands(facts, id) && (!outward || standing[id.index()])
             }));
+        } else if let Some(end) = self.carried_until(site, since) {
+            let carried = later
+                .iter()
+                .take(MOST_EXAMINED)
+                .filter(named)
+                .copied()
+                .filter(|&id| {
+                    let event = self.events[id.index()];
+                    event.moment < end
+                        && event.function == function
+                        && !narrows(id)
+                        && !self.always_stands(facts, id)
+                        && self.reach(event, end, function) != Reach::Never
+                });
+            found.extend(carried);
         }
         if !shadowed && !found.iter().any(|&id| narrows(id)) {
             let all = bindings.iter().take(MOST_EXAMINED).filter(named);

@@ -418,6 +418,15 @@ impl Builder {
         self.flow.close_branch(exits);
     }
 
+    /// Starts code that may run again, until [`close_loop`](Self::close_loop).
+    pub fn open_loop(&mut self) {
+        self.flow.open_loop();
+    }
+
+    pub fn close_loop(&mut self) {
+        self.flow.close_loop();
+    }
+
     pub fn finish(mut self) -> FileFacts {
         self.flow.resolve(&mut self.facts);
         self.settle_definitions();

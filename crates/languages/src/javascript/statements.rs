@@ -46,6 +46,12 @@ impl<'a> Extractor<'a> {
         self.out.close_scope();
     }
 
+    fn looped(&mut self, walk: impl FnOnce(&mut Self)) {
+        self.out.open_loop();
+        walk(self);
+        self.out.close_loop();
+    }
+
     fn repeated(&mut self, test: Option<&'a Expression<'a>>, body: &'a Statement<'a>) {
         test.into_iter().for_each(|it| _ = self.expression(it));
         self.out.decision();
@@ -62,11 +68,13 @@ impl<'a> Extractor<'a> {
             Statement::ReturnStatement(it) => it.argument.iter().for_each(|it| self.returned(it)),
             Statement::ThrowStatement(it) => _ = self.expression(&it.argument),
             Statement::IfStatement(it) => self.conditional(it),
-            Statement::WhileStatement(it) => self.repeated(Some(&it.test), &it.body),
-            Statement::DoWhileStatement(it) => {
-                self.repeated(None, &it.body);
-                self.expression(&it.test);
+            Statement::WhileStatement(it) => {
+                self.looped(|this| this.repeated(Some(&it.test), &it.body))
             }
+            Statement::DoWhileStatement(it) => self.looped(|this| {
+                this.repeated(None, &it.body);
+                this.expression(&it.test);
+            }),
             Statement::ForStatement(it) => self.scoped(|this| {
                 match &it.init {
                     Some(ForStatementInit::VariableDeclaration(it)) => this.variables(it, None),
@@ -74,18 +82,20 @@ impl<'a> Extractor<'a> {
                         .iter()
                         .for_each(|it| _ = this.expression(it.to_expression())),
                 }
-                this.repeated(it.test.as_ref(), &it.body);
-                it.update.iter().for_each(|it| _ = this.expression(it));
+                this.looped(|this| {
+                    this.repeated(it.test.as_ref(), &it.body);
+                    it.update.iter().for_each(|it| _ = this.expression(it));
+                });
             }),
             Statement::ForInStatement(it) => {
                 self.expression(&it.right);
                 let key = self.out.builtin("String", &[]);
-                self.each(&it.left, key, &it.body);
+                self.looped(|this| this.each(&it.left, key, &it.body));
             }
             Statement::ForOfStatement(it) => {
                 let all = self.expression(&it.right);
                 let element = self.out.term(Term::Element(all));
-                self.each(&it.left, element, &it.body);
+                self.looped(|this| this.each(&it.left, element, &it.body));
             }
             Statement::SwitchStatement(it) => self.scoped(|this| {
                 this.expression(&it.discriminant);

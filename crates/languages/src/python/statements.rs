@@ -96,18 +96,22 @@ impl<'a> Extractor<'a> {
             }
             Stmt::If(it) => self.conditional(&it.test, &it.body, &it.elif_else_clauses),
             Stmt::While(it) => {
+                self.out.open_loop();
                 self.expression(&it.test);
                 self.out.decision();
                 self.out.open_branch(None);
                 self.assume(&it.test, true);
                 self.block(&it.body);
                 self.out.close_branch(false);
+                self.out.close_loop();
                 self.maybe(&it.orelse);
             }
             Stmt::For(it) => {
                 let iterable = self.expression(&it.iter);
+                self.out.open_loop();
                 self.loop_variable(&it.target, iterable, it.is_async);
                 self.maybe(&it.body);
+                self.out.close_loop();
                 self.maybe(&it.orelse);
             }
             Stmt::With(it) => {
