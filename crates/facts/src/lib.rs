@@ -31,5 +31,7 @@ pub use language::{Family, Language};
 pub use lines::{Lines, Span};
 pub use reference::{Reference, ReferenceKind};
 pub use scope::{Binding, BindingFlags, Glob, Owner, Scope, ScopeKind, Space};
-pub use source::{SkipReason, Source, SourceFile, decode, file_name, folder_of, join_path};
+pub use source::{
+    SkipReason, Source, SourceFile, decode, file_name, folder_of, folders_from, join_path,
+};
 pub use term::Term;

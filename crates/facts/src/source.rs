@@ -74,3 +74,8 @@ pub fn join_path(folder: &str, relative: &str) -> Option<String> {
     }
     Some(parts.join("/"))
 }
+
+/// `folder`, then each folder that holds it, ending with the root.
+pub fn folders_from(folder: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder), |&it| (!it.is_empty()).then(|| folder_of(it)))
+}

@@ -57,6 +57,10 @@ impl File {
         }
     }
 
+    pub fn is_production_source(&self) -> bool {
+        self.language.is_some() && self.role == FileRole::Production
+    }
+
     pub fn is_indexed(&self) -> bool {
         self.skipped.is_none()
     }

@@ -41,6 +41,13 @@ impl Graph {
         self.symbol_in(file, self.facts(file)?.definition_at(line)?)
     }
 
+    /// The innermost symbol around a line that [stands alone](Symbol::stands_alone).
+    pub fn standing_at(&self, file: FileId, line: u32) -> Option<Symbol<'_>> {
+        self.symbol_at(file, line)?
+            .outwards()
+            .find(|it| it.stands_alone())
+    }
+
     /// Holders come before what they hold.
     pub fn symbols(&self, file: FileId) -> impl Iterator<Item = Symbol<'_>> {
         let all = self.facts(file).into_iter().flat_map(FileFacts::symbols);
@@ -101,6 +108,14 @@ impl<'g> Symbol<'g> {
             _ => kind.is_variable() && (self.has(DefinitionFlags::LOCAL) || is_member()),
         };
         !is_part && !self.has(DefinitionFlags::OVERLOAD)
+    }
+
+    /// The lines of its doc comment, if that stands above it.
+    pub fn doc_lines(self) -> Option<std::ops::RangeInclusive<u32>> {
+        let definition = self.definition();
+        let first = self.graph.text(self.file)?.line_of(definition.doc.start);
+        (!definition.doc.is_empty() && first < definition.first_line)
+            .then(|| first..=definition.first_line - 1)
     }
 
     /// Its bytes, with the doc comment above it.

@@ -1,5 +1,7 @@
 //! The limit that keeps recursive parsers within their stack.
 
+use callweave_facts::{Builder, TermId};
+
 /// Brackets open at once. Real code stays under a hundred; the rest is room for unpaired brackets in
 /// strings and comments, which the check counts too.
 pub const MOST_NESTING: usize = 4_000;
@@ -70,4 +72,22 @@ pub(crate) fn check(text: &str, most_chained: usize) -> Result<(), TooDeep> {
         }
     }
     Ok(())
+}
+
+/// Runs `walk` one level deeper, unless that is too deep. `state` gives an extractor's depth and its facts.
+pub(crate) fn descend<E>(
+    extractor: &mut E,
+    state: fn(&mut E) -> (&mut u32, &mut Builder),
+    at: u32,
+    walk: impl FnOnce(&mut E) -> TermId,
+) -> TermId {
+    let (depth, out) = state(extractor);
+    if *depth >= MOST_DEPTH {
+        out.fault(at, DEPTH_FAULT);
+        return TermId::UNKNOWN;
+    }
+    *depth += 1;
+    let term = walk(extractor);
+    *state(extractor).0 -= 1;
+    term
 }

@@ -1,11 +1,4 @@
-//! Walking the folders of a repository.
-
-use callweave_facts::folder_of;
-
-/// `folder`, then each folder that holds it, ending with the root.
-pub(crate) fn folders_from(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |&it| (!it.is_empty()).then(|| folder_of(it)))
-}
+//! Paths within a repository.
 
 pub(crate) fn in_folder(folder: &str, name: &str) -> String {
     if folder.is_empty() || name.is_empty() {

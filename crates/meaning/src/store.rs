@@ -57,7 +57,7 @@ impl Store {
         put().map(drop).map_err(|cause| failure(&self.path, &cause))
     }
 
-    /// Runs many reads on one snapshot, which is several times faster.
+    /// Runs many reads on one snapshot, rather than taking one for each.
     pub fn reading<T>(&self, read: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
         let _snapshot = self
             .connection

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use callweave_facts::{FileId, FileRole, decode};
+use callweave_facts::{FileId, decode};
 use callweave_index::{File, Graph, Progress, Stage};
 use serde::Serialize;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -47,10 +47,6 @@ pub struct Vectors {
     store: Store,
 }
 
-fn is_wanted(file: &File) -> bool {
-    file.language.is_some() && file.role == FileRole::Production
-}
-
 fn key(file: &File) -> u64 {
     xxh3_64_with_seed(
         file.path.as_bytes(),
@@ -67,7 +63,11 @@ impl Vectors {
     fn missing(&self, graph: &Graph) -> Result<Vec<FileId>, Error> {
         self.store.reading(|| {
             let mut missing = Vec::new();
-            for (id, file) in graph.files().iter().filter(|it| is_wanted(it.1)) {
+            for (id, file) in graph
+                .files()
+                .iter()
+                .filter(|it| it.1.is_production_source())
+            {
                 if self.store.listing(key(file))?.is_none() {
                     missing.push(id);
                 }
@@ -84,7 +84,11 @@ impl Vectors {
         progress: &dyn Progress,
     ) -> Result<Coverage, Error> {
         let missing = self.missing(graph)?;
-        let files = graph.files().iter().filter(|it| is_wanted(it.1)).count();
+        let files = graph
+            .files()
+            .iter()
+            .filter(|it| it.1.is_production_source())
+            .count();
         let mut embedded = files - missing.len();
         progress.begin(Stage::Embedding, missing.len());
         for file in missing {
@@ -140,7 +144,11 @@ impl Vectors {
         let query = quantised(&self.embedder.embed(&[text], side)?.concat());
         let mut found = Vec::new();
         self.store.reading(|| {
-            for (file, listed) in graph.files().iter().filter(|it| is_wanted(it.1)) {
+            for (file, listed) in graph
+                .files()
+                .iter()
+                .filter(|it| it.1.is_production_source())
+            {
                 for (line, chunk) in self.store.listing(key(listed))?.unwrap_or_default() {
                     let similarity = self.store.vector(chunk)?.map(|it| cosine(&query, &it));
                     found.extend(similarity.map(|similarity| Neighbour {

@@ -1,6 +1,8 @@
 //! Where a project's programs and libraries start.
 
-use callweave_facts::{DefinitionKind, FileId, FileRole, file_name, folder_of, join_path};
+use callweave_facts::{
+    DefinitionKind, FileId, FileRole, file_name, folder_of, folders_from, join_path,
+};
 use callweave_index::{Graph, Symbol};
 use callweave_languages::{ENTRY_MANIFESTS, entries, is_entry_file};
 
@@ -69,10 +71,7 @@ pub fn entry_points<'g>(graph: &'g Graph, files: &[FileId]) -> Vec<EntryPoint<'g
     for &file in files.iter().filter(|&&it| is_production(graph, it)) {
         let path = &graph.files()[file].path;
         let has_same_above = || {
-            let mut above = std::iter::successors(Some(folder_of(path)), |it| {
-                (!it.is_empty()).then(|| folder_of(it))
-            })
-            .skip(1);
+            let mut above = folders_from(folder_of(path)).skip(1);
             above.any(|folder| {
                 join_path(folder, file_name(path))
                     .is_some_and(|it| graph.files().find(&it).is_some())

@@ -30,7 +30,7 @@ pub use names::{NameMatch, by_filter, by_name, nearest_names};
 pub use passages::Passage;
 pub use pattern::by_pattern;
 pub use ranking::{Hint, RankedFile, Ranking, rank};
-pub use structure::{Structure, is_production};
+pub use structure::Structure;
 pub use target::{Target, find_targets};
 
 /// A query that cannot be run as written.

@@ -68,9 +68,7 @@ impl<'g> Mentions<'g> {
             // A name alone may as well be another package's file.
             let depth = graph.files()[file].path.split('/').count();
             let is_same = shared >= segments.len().min(depth).min(2);
-            let symbol = graph
-                .symbol_at(file, frame.line)
-                .and_then(|it| it.outwards().find(|it| it.stands_alone()));
+            let symbol = graph.standing_at(file, frame.line);
             if let Some(symbol) = symbol.filter(|it| {
                 is_same && it.role() == FileRole::Production && self.frames.len() < MOST_FRAMES
             }) {

@@ -123,9 +123,7 @@ impl Reader<'_> {
             .map(|it| (it.1, 1.0));
         // The best comes last, and so ends up first among its passage's lines.
         for (line, strength) in hints.rev().chain(frames.rev()) {
-            let symbol = graph
-                .symbol_at(file, line)
-                .and_then(|it| it.outwards().find(|it| it.stands_alone()));
+            let symbol = graph.standing_at(file, line);
             let place = passages
                 .iter()
                 .position(|it| it.symbol == symbol)

@@ -1,7 +1,7 @@
 //! How production code depends on other production code.
 
-use callweave_facts::{DefinitionFlags, DefinitionKind, FileId, FileRole, folder_of};
-use callweave_index::{Graph, Symbol, on_workers};
+use callweave_facts::{DefinitionFlags, DefinitionKind, FileId, folder_of};
+use callweave_index::{File, Graph, Symbol, on_workers};
 use callweave_resolve::{EdgeKind, Evidence, SymbolId, Target};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -21,11 +21,11 @@ pub struct Structure<'g> {
     users: FxHashMap<SymbolId, u32>,
 }
 
-pub fn is_production(graph: &Graph, file: FileId) -> bool {
+pub(crate) fn is_production(graph: &Graph, file: FileId) -> bool {
     graph
         .files()
         .get(file)
-        .is_some_and(|it| it.language.is_some() && it.role == FileRole::Production)
+        .is_some_and(File::is_production_source)
 }
 
 impl<'g> Structure<'g> {

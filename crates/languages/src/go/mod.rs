@@ -11,7 +11,7 @@ use callweave_facts::{Builder, FileFacts, Language, Span, TermId};
 use smallvec::SmallVec;
 use tree_sitter::{Node, Parser};
 
-use crate::nesting::{DEPTH_FAULT, MOST_DEPTH};
+use crate::nesting::descend;
 use crate::{Grammar, Support};
 
 static GRAMMAR: Grammar = Grammar {
@@ -66,16 +66,8 @@ impl<'a> Extractor<'a> {
         self.text.get(node.byte_range()).unwrap_or_default()
     }
 
-    /// Runs `walk` one level deeper, unless that is too deep.
     fn nested(&mut self, node: Node<'_>, walk: impl FnOnce(&mut Self) -> TermId) -> TermId {
-        if self.depth >= MOST_DEPTH {
-            self.out.fault(start(node), DEPTH_FAULT);
-            return TermId::UNKNOWN;
-        }
-        self.depth += 1;
-        let term = walk(self);
-        self.depth -= 1;
-        term
+        descend(self, |it| (&mut it.depth, &mut it.out), start(node), walk)
     }
 }
 

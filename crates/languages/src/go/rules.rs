@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
-use callweave_facts::{Family, FileFacts, FileId, Key, Language, folder_of, join_path};
+use callweave_facts::{
+    Family, FileFacts, FileId, Key, Language, folder_of, folders_from, join_path,
+};
 use callweave_resolve::{Dialect, Linearisation, Module, Narrowing, Project, Remembered, Rules};
 
 use super::is_test_path;
 use crate::library::Library;
-use crate::paths::{folders_from, in_folder};
+use crate::paths::in_folder;
 use crate::role::is_within_reach;
 
 static LIBRARY: Library = Library::new(Language::Go, include_str!("library.stub"));

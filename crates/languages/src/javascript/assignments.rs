@@ -44,6 +44,12 @@ fn dotted<'a>(expr: &Expression<'a>) -> Vec<&'a str> {
 }
 
 impl<'a> Extractor<'a> {
+    /// The variable that a slot defines, if it defines one.
+    fn slot_variable(&mut self, slot: &Slot<'_>, value: &Expression<'_>) -> Option<DefinitionId> {
+        let body = Some(span(value).start);
+        Some(self.define(slot.name, slot.variable?, slot.whole, slot.at, body))
+    }
+
     /// Lowers a value for a slot. Gives the binding to make, and the value's term.
     pub(super) fn fill(&mut self, slot: Slot<'_>, value: &'a Expression<'a>) -> (Bind, TermId) {
         self.fill_with(slot, value, None, None)
@@ -100,15 +106,7 @@ impl<'a> Extractor<'a> {
             }
             return (Bind::alias(term), term);
         }
-        let definition = slot.variable.map(|kind| {
-            self.define(
-                slot.name,
-                kind,
-                slot.whole,
-                slot.at,
-                Some(span(value).start),
-            )
-        });
+        let definition = self.slot_variable(&slot, value);
         definition
             .into_iter()
             .for_each(|id| self.out.enter_definition(id));
@@ -319,16 +317,7 @@ impl<'a> Extractor<'a> {
             )
         } else {
             let term = self.expression(value);
-            let define = |kind| {
-                self.define(
-                    slot.name,
-                    kind,
-                    slot.whole,
-                    slot.at,
-                    Some(span(value).start),
-                )
-            };
-            let definition = known.unwrap_or_else(|| slot.variable.map(define));
+            let definition = known.unwrap_or_else(|| self.slot_variable(&slot, value));
             (
                 Bind {
                     definition,

@@ -23,7 +23,7 @@ use oxc_allocator::Allocator;
 use oxc_span::GetSpan;
 use rustc_hash::FxHashMap;
 
-use crate::nesting::{DEPTH_FAULT, MOST_DEPTH};
+use crate::nesting::descend;
 use crate::{Grammar, Support, comments};
 pub(crate) use packages::sources_of;
 
@@ -128,16 +128,8 @@ fn extract(path: &str, language: Language, text: &str) -> FileFacts {
 }
 
 impl Extractor<'_> {
-    /// Runs `walk` one level deeper, unless that is too deep.
     fn nested(&mut self, at: u32, walk: impl FnOnce(&mut Self) -> TermId) -> TermId {
-        if self.depth >= MOST_DEPTH {
-            self.out.fault(at, DEPTH_FAULT);
-            return TermId::UNKNOWN;
-        }
-        self.depth += 1;
-        let term = walk(self);
-        self.depth -= 1;
-        term
+        descend(self, |it| (&mut it.depth, &mut it.out), at, walk)
     }
 
     /// A definition with the comment above it. Its header ends at `body`.

@@ -15,7 +15,7 @@ use ruff_python_ast::{Expr, PySourceType, Stmt};
 use ruff_text_size::Ranged;
 use rustc_hash::FxHashMap;
 
-use crate::nesting::{DEPTH_FAULT, MOST_DEPTH};
+use crate::nesting::descend;
 use crate::{Grammar, Support};
 
 static GRAMMAR: Grammar = Grammar {
@@ -103,16 +103,8 @@ fn extract(path: &str, language: Language, text: &str) -> FileFacts {
 }
 
 impl Extractor<'_> {
-    /// Runs `walk` one level deeper, unless that is too deep.
     fn nested(&mut self, at: u32, walk: impl FnOnce(&mut Self) -> TermId) -> TermId {
-        if self.depth >= MOST_DEPTH {
-            self.out.fault(at, DEPTH_FAULT);
-            return TermId::UNKNOWN;
-        }
-        self.depth += 1;
-        let term = walk(self);
-        self.depth -= 1;
-        term
+        descend(self, |it| (&mut it.depth, &mut it.out), at, walk)
     }
 
     /// The class whose body this code stands directly in.

@@ -6,13 +6,13 @@
 
 use std::rc::Rc;
 
-use callweave_facts::{FileFacts, FileId, Language, file_name, folder_of};
+use callweave_facts::{FileFacts, FileId, Language, file_name, folder_of, folders_from};
 use callweave_resolve::{Dialect, Linearisation, Module, Narrowing, Project, Remembered, Rules};
 use rustc_hash::FxHashMap;
 
 use super::conventions::CONFTEST;
 use crate::library::Library;
-use crate::paths::{folders_from, in_folder};
+use crate::paths::in_folder;
 use crate::role::is_within_reach;
 
 static LIBRARY: Library = Library::new(Language::Python, include_str!("library.stub"));

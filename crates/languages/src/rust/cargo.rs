@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use callweave_facts::{file_name, folder_of, join_path};
+use callweave_facts::{file_name, folder_of, folders_from, join_path};
 use callweave_resolve::{Project, Remembered};
 use toml::{Table, Value};
 
-use crate::paths::{folders_from, in_folder};
+use crate::paths::in_folder;
 
 const DEPENDENCY_TABLES: [&str; 5] = [
     "dependencies",

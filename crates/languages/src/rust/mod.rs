@@ -24,7 +24,7 @@ use ra_ap_syntax::ast::{HasModuleItem, SourceFile};
 use ra_ap_syntax::{AstNode, Edition, TextRange};
 use rustc_hash::FxHashSet;
 
-use crate::nesting::{DEPTH_FAULT, MOST_DEPTH};
+use crate::nesting::descend;
 use crate::{Grammar, Support};
 use attributes::Conditions;
 use parse::{EDITION, Parsed};
@@ -116,16 +116,13 @@ impl Extractor<'_> {
         self.locate(node.syntax().text_range()).start
     }
 
-    /// Runs `walk` one level deeper, unless that is too deep.
     fn nested(&mut self, node: &impl AstNode, walk: impl FnOnce(&mut Self) -> TermId) -> TermId {
-        if self.depth >= MOST_DEPTH {
-            self.out.fault(self.start(node), DEPTH_FAULT);
-            return TermId::UNKNOWN;
-        }
-        self.depth += 1;
-        let term = walk(self);
-        self.depth -= 1;
-        term
+        descend(
+            self,
+            |it| (&mut it.depth, &mut it.out),
+            self.start(node),
+            walk,
+        )
     }
 }
 

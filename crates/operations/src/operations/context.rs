@@ -125,7 +125,7 @@ impl Operation for Context {
 /// The best matching lines, each with its neighbours in the same paragraph.
 fn matching_doc(symbol: Symbol<'_>, anchors: &[u32]) -> Option<Excerpt> {
     let (definition, text) = (symbol.definition(), symbol.graph.text(symbol.file)?);
-    let above = text.line_of(symbol.extent().start as u32)..=definition.first_line - 1;
+    let above = symbol.doc_lines()?;
     let has_words = |line: &u32| text.line(*line).contains(char::is_alphabetic);
     let matching = anchors
         .iter()

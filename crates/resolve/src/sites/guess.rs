@@ -236,8 +236,7 @@ impl<'t> Sites<'_, 't> {
         let Some(&own) = self.solver.ancestry(receiver).first() else {
             return Vec::new();
         };
-        let is_own = matches!(self.solver.shape(own), Shape::Instance(def, _) if self.solver.file(def.unit).is_some());
-        if !is_own || matches!(self.solver.shape(receiver), Shape::Super(_)) {
+        if !self.solver.is_own_type(own) || matches!(self.solver.shape(receiver), Shape::Super(_)) {
             return Vec::new();
         }
         let mut found = self.methods_named(name).to_vec();
@@ -380,7 +379,7 @@ impl<'t> Sites<'_, 't> {
         self.solver.definition(method);
         facts[id].interface.is_some_and(|term| {
             let interface = self.solver.value(method.unit, term);
-            !matches!(self.solver.shape(interface), Shape::Instance(def, _) if self.solver.file(def.unit).is_some())
+            !self.solver.is_own_type(interface)
         })
     }
 

@@ -220,9 +220,7 @@ fn is_own_callable(solver: &Solver<'_>, value: Ty) -> bool {
         Shape::Function(function) => {
             function.definition.is_some() && solver.file(function.unit).is_some()
         }
-        Shape::Class(instance) => {
-            matches!(solver.shape(instance), Shape::Instance(def, _) if solver.file(def.unit).is_some())
-        }
+        Shape::Class(instance) => solver.is_own_type(instance),
         Shape::File(_) => true,
         _ => false,
     }

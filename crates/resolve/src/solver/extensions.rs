@@ -194,10 +194,7 @@ impl<'t> Solver<'t> {
 
     /// Whether one of the repository's types lacks one of its traits, which a type parameter asks for.
     fn breaks_bounds(&mut self, parameter: Ty, argument: Ty) -> bool {
-        let is_own = |solver: &Self, ty: Ty| {
-            !ty.is_doubted()
-                && matches!(solver.shape(ty), Shape::Instance(def, _) if solver.file(def.unit).is_some())
-        };
+        let is_own = |solver: &Self, ty: Ty| !ty.is_doubted() && solver.is_own_type(ty);
         let Shape::Parameter(parameter) = self.shape(parameter) else {
             return false;
         };

@@ -207,7 +207,7 @@ impl<'t> Solver<'t> {
         };
         let member = self.outside_member(holder, name);
         // A mixin may call what only its subclasses have.
-        let is_own = matches!(self.shape(ancestry[0]), Shape::Instance(def, _) if self.file(def.unit).is_some());
+        let is_own = self.is_own_type(ancestry[0]);
         let is_bounded = matches!(
             self.shape(ancestry[0]),
             Shape::Parameter(_) | Shape::Projection(..)

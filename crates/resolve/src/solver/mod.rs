@@ -166,6 +166,11 @@ impl<'t> Solver<'t> {
         self.types.shape(ty)
     }
 
+    /// Whether this is an instance of a type that the repository defines.
+    pub fn is_own_type(&self, ty: Ty) -> bool {
+        matches!(self.shape(ty), Shape::Instance(def, _) if self.file(def.unit).is_some())
+    }
+
     /// Records a dependency on all that a unit says under a name.
     fn note(&mut self, unit: Unit, name: &str) {
         let loaded = self.units[unit.0 as usize];

@@ -43,7 +43,7 @@ impl Solver<'_> {
             }
             Narrowing::Locals if is_local => {
                 let value = self.value(unit, term);
-                let is_own = matches!(self.shape(value), Shape::Instance(def, _) if self.file(def.unit).is_some());
+                let is_own = self.is_own_type(value);
                 if is_own && !value.is_doubted() && !self.same_head(declared, value) {
                     value
                 } else {

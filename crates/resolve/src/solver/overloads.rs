@@ -132,9 +132,7 @@ impl<'t> Solver<'t> {
         )?;
         let [receiver, interface] =
             [facts[id].target, interface].map(|it| self.value(def.unit, it));
-        let is_own =
-            |ty| matches!(self.shape(ty), Shape::Instance(def, _) if self.file(def.unit).is_some());
-        if is_own(receiver) || is_own(interface) {
+        if self.is_own_type(receiver) || self.is_own_type(interface) {
             return None;
         }
         let name = self.name(def);

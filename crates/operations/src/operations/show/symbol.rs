@@ -136,10 +136,11 @@ impl SymbolView {
 }
 
 fn doc_above(symbol: Symbol<'_>) -> Option<Excerpt> {
-    let (definition, text) = (symbol.definition(), symbol.graph.text(symbol.file)?);
-    let first = text.line_of(definition.doc.start);
-    (!definition.doc.is_empty() && first < definition.first_line)
-        .then(|| Excerpt::new(text, first..=definition.first_line - 1, []))
+    Some(Excerpt::new(
+        symbol.graph.text(symbol.file)?,
+        symbol.doc_lines()?,
+        [],
+    ))
 }
 
 fn base_name(link: Link<'_>) -> String {
