@@ -1,4 +1,4 @@
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 use serde::{Deserialize, Serialize};
 
@@ -76,11 +76,32 @@ impl FileFacts {
 
     pub fn members_named(&self, scope: ScopeId, name: &str) -> &[BindingId] {
         let members = self.members(scope);
-        let rest = &members[members.partition_point(|&id| &self[self[id].name] < name)..];
+        let spelling = |id: &BindingId| self.bytes(self[*id].name);
+        let rest = &members[members.partition_point(|id| spelling(id) < name.as_bytes())..];
         &rest[..rest
             .iter()
-            .take_while(|&&id| &self[self[id].name] == name)
+            .take_while(|id| spelling(id) == name.as_bytes())
             .count()]
+    }
+
+    /// Whether a string is this one. It reads the text only if their lengths agree.
+    #[inline]
+    pub fn spells(&self, id: StrId, text: &str) -> bool {
+        self.bytes(id) == text.as_bytes()
+    }
+
+    #[inline]
+    fn bytes(&self, id: StrId) -> &[u8] {
+        &self.text.as_bytes()[self.range(id)]
+    }
+
+    #[inline]
+    fn range(&self, id: StrId) -> Range<usize> {
+        let start = id
+            .index()
+            .checked_sub(1)
+            .map_or(0, |before| self.text_ends[before]);
+        start as usize..self.text_ends[id.index()] as usize
     }
 
     /// The definitions that people search for, with their ids.
@@ -142,12 +163,9 @@ impl FileFacts {
 impl Index<StrId> for FileFacts {
     type Output = str;
 
+    #[inline]
     fn index(&self, id: StrId) -> &str {
-        let start = id
-            .index()
-            .checked_sub(1)
-            .map_or(0, |before| self.text_ends[before]);
-        &self.text[start as usize..self.text_ends[id.index()] as usize]
+        &self.text[self.range(id)]
     }
 }
 

@@ -41,6 +41,16 @@ impl<'a> Parsed<'a> {
         let unlexed = self.tokens.errors().next();
         let mut fault =
             unlexed.map(|(token, words)| (self.tokens.text_start(token), words.to_owned()));
+        // Placing a fault takes a pass over the text, which most files are spared.
+        let mut depth = 0;
+        let is_shallow = self.steps.iter().all(|step| {
+            depth += i64::from(matches!(step, Step::Enter { .. }))
+                - i64::from(matches!(step, Step::Exit));
+            !matches!(step, Step::Error { .. }) && depth < i64::from(MOST_DEPTH)
+        });
+        if is_shallow {
+            return fault;
+        }
         let (mut depth, mut at) = (0, 0);
         self.tokens.intersperse_trivia(&self.steps, &mut |step| {
             match step {

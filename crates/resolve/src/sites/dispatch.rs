@@ -117,33 +117,16 @@ impl<'t> Sites<'_, 't> {
     }
 
     /// The interfaces that declare a method of this name, each with that method.
-    fn requiring(&mut self, name: &str) -> Vec<(Def, Def)> {
-        let mut found = Vec::new();
-        for file in self
-            .solver
-            .publishers(Key::requirement(self.solver.family, name))
-        {
-            let (from, path) = (self.file, self.solver.path(file));
-            if !self
-                .solver
-                .consult(|rules, project| rules.may_reach(project, from, path, name))
-            {
-                continue;
-            }
-            let Some(unit) = self.solver.unit(file) else {
-                continue;
-            };
-            let facts = self.solver.facts(unit);
-            for (id, method) in facts.symbols() {
-                if facts.is_requirement(method)
-                    && facts[method.name] == *name
-                    && let Some(parent) = method.parent
-                {
-                    found.push((Def { unit, id: parent }, Def { unit, id }));
-                }
-            }
-        }
-        found
+    fn requiring(&mut self, name: &'t str) -> Vec<(Def, Def)> {
+        let methods = self.methods_in_reach(Key::requirement(self.solver.family, name), name);
+        let with_interface = |method: Def| {
+            let facts = self.solver.facts(method.unit);
+            let id = facts[method.id]
+                .parent
+                .filter(|_| facts.is_requirement(&facts[method.id]))?;
+            Some((Def { id, ..method }, method))
+        };
+        methods.into_iter().filter_map(with_interface).collect()
     }
 
     fn satisfies(&mut self, ty: Ty, interface: Def) -> bool {

@@ -296,26 +296,14 @@ impl<'t> Sites<'_, 't> {
             return known.clone();
         }
         let mut found = Vec::new();
-        for file in self
-            .solver
-            .publishers(Key::member(self.solver.family, name))
-        {
-            let (from, path) = (self.file, self.solver.path(file));
-            if self
-                .solver
-                .consult(|rules, project| rules.may_reach(project, from, path, name))
-                && let Some(unit) = self.solver.unit(file)
-            {
-                let facts = self.solver.facts(unit);
-                for (id, it) in facts.symbols() {
-                    let is_near = unit == self.unit
-                        || !it
-                            .flags
-                            .contains(DefinitionFlags::LOCAL | DefinitionFlags::TEST_SUPPORT);
-                    if facts.is_callable_member(it) && facts[it.name] == *name && is_near {
-                        found.push(Def { unit, id });
-                    }
-                }
+        for def in self.methods_in_reach(Key::member(self.solver.family, name), name) {
+            let facts = self.solver.facts(def.unit);
+            let is_near = def.unit == self.unit
+                || !facts[def.id]
+                    .flags
+                    .contains(DefinitionFlags::LOCAL | DefinitionFlags::TEST_SUPPORT);
+            if facts.is_callable_member(&facts[def.id]) && is_near {
+                found.push(def);
             }
         }
         self.guesses
@@ -323,6 +311,26 @@ impl<'t> Sites<'_, 't> {
             .entry(name)
             .or_insert(found.into())
             .clone()
+    }
+
+    /// The methods of a name in those publishers of a key that this file can reach.
+    pub(super) fn methods_in_reach(&mut self, key: Key, name: &'t str) -> Vec<Def> {
+        let (from, mut files) = (self.file, self.solver.publishers(key));
+        self.solver.consult(|rules, project| {
+            files.retain(|&it| rules.may_reach(project, from, project.path(it), name))
+        });
+        let mut found = Vec::new();
+        for file in files {
+            if let Some(unit) = self.solver.unit(file) {
+                found.extend(
+                    self.solver
+                        .methods_in(unit, name)
+                        .iter()
+                        .map(|&id| Def { unit, id }),
+                );
+            }
+        }
+        found
     }
 
     /// What a candidate's own declaration tells. `None` rules it out.

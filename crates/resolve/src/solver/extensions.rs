@@ -98,7 +98,7 @@ impl<'t> Solver<'t> {
         for unit in units {
             let facts = self.facts(unit);
             for (index, extension) in facts.extensions.iter().enumerate() {
-                if facts[extension.target_name] == *name
+                if facts.spells(extension.target_name, &name)
                     && head.is_none_or(|head| self.targets(unit, extension, head))
                 {
                     found.push(

@@ -95,6 +95,9 @@ struct Frame {
 #[derive(Default)]
 pub(crate) struct Memo<'t> {
     places: FxHashMap<Query<'t>, u32>,
+    /// The places of the commonest queries, by unit and term, and one higher. They are asked in the order of the
+    /// source, which suits an array far better than a hash.
+    term_places: Vec<Vec<u32>>,
     slots: Vec<Slot>,
     stack: Vec<Frame>,
     lookups: Vec<Lookup>,
@@ -126,6 +129,18 @@ impl<'t> Memo<'t> {
         }
     }
 
+    fn place_of(&mut self, query: Query<'t>) -> u32 {
+        let next = self.slots.len() as u32;
+        let Query::Term(Unit(unit), term) = query else {
+            return *self.places.entry(query).or_insert(next);
+        };
+        let place = grown(grown(&mut self.term_places, unit as usize), term.index());
+        if *place == 0 {
+            *place = next + 1;
+        }
+        *place - 1
+    }
+
     /// The answer, or `None` if the caller must work it out and [`finish`](Self::finish).
     pub fn begin(&mut self, query: Query<'t>) -> Option<Ty> {
         let top = self.stack.last();
@@ -133,7 +148,7 @@ impl<'t> Memo<'t> {
             return Some(Ty::UNKNOWN);
         }
         let running_cycles = top.map_or(0, |frame| frame.running_cycles);
-        let place = *self.places.entry(query).or_insert(self.slots.len() as u32) as usize;
+        let place = self.place_of(query) as usize;
         if place == self.slots.len() {
             self.slots.push(Slot::default());
         }
@@ -244,4 +259,11 @@ impl<'t> Memo<'t> {
         keys.shrink_to_fit();
         keys
     }
+}
+
+fn grown<T: Default>(all: &mut Vec<T>, index: usize) -> &mut T {
+    if index >= all.len() {
+        all.resize_with(index + 1, T::default);
+    }
+    &mut all[index]
 }

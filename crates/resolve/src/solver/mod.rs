@@ -25,7 +25,8 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use callweave_facts::{
-    Binding, BindingId, Definition, Family, FileFacts, FileId, Key, ScopeId, Space,
+    Binding, BindingId, Definition, DefinitionId, DefinitionKind, Family, FileFacts, FileId, Key,
+    ScopeId, Space,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -58,6 +59,7 @@ pub(crate) struct Solver<'t> {
     pub memo: Memo<'t>,
     units: Vec<Loaded<'t>>,
     by_address: FxHashMap<*const FileFacts, Unit>,
+    methods: FxHashMap<(Unit, &'t str), SmallVec<[DefinitionId; 2]>>,
     library_members: OnceCell<FxHashSet<&'static str>>,
 }
 
@@ -73,6 +75,7 @@ impl<'t> Solver<'t> {
             memo: Memo::default(),
             units: Vec::new(),
             by_address: FxHashMap::default(),
+            methods: FxHashMap::default(),
             library_members: OnceCell::new(),
         }
     }
@@ -94,7 +97,9 @@ impl<'t> Solver<'t> {
     /// Asks the rules, and records what they looked up.
     pub fn consult<T>(&mut self, question: impl FnOnce(&dyn Rules, &Project<'t>) -> T) -> T {
         let answer = question(&*self.rules, &self.project);
-        for key in self.project.take_lookups() {
+        let mut keys = self.project.take_lookups();
+        keys.dedup();
+        for key in keys {
             self.memo.note(key, None);
         }
         answer
@@ -142,12 +147,26 @@ impl<'t> Solver<'t> {
                 let methods = facts
                     .definitions
                     .iter()
-                    .filter(|it| it.kind == callweave_facts::DefinitionKind::Method);
+                    .filter(|it| it.kind == DefinitionKind::Method);
                 methods.map(move |it| &facts[it.name])
             };
             models.flat_map(methods).collect()
         });
         names.contains(name)
+    }
+
+    /// A unit's methods of one name, whatever their types. The caller records the lookup.
+    pub fn methods_in(&mut self, unit: Unit, name: &'t str) -> &[DefinitionId] {
+        let facts = self.facts(unit);
+        self.methods.entry((unit, name)).or_insert_with(|| {
+            let methods = facts
+                .symbols()
+                .filter(|it| it.1.kind == DefinitionKind::Method);
+            methods
+                .filter(|it| facts.spells(it.1.name, name))
+                .map(|it| it.0)
+                .collect()
+        })
     }
 
     pub fn path(&self, file: FileId) -> &'t str {
