@@ -1,6 +1,6 @@
 //! The latest commits.
 
-use callweave_index::Root;
+use callweave_index::{Root, open_git};
 
 use crate::Error;
 
@@ -15,7 +15,7 @@ pub struct Commit {
 /// parent a shallow clone lacks.
 pub fn commits(root: &Root, most: usize) -> Result<Vec<Commit>, Error> {
     let read = || -> gix::Result<Vec<Commit>> {
-        let repository = gix::open_opts(root.path(), gix::open::Options::isolated())?;
+        let repository = open_git(root.path())?;
         let newest_first = gix::revision::walk::Sorting::ByCommitTime(Default::default());
         let mut commits = Vec::new();
         for info in repository

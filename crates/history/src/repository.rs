@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use callweave_facts::decode;
-use callweave_index::{Graph, Patch, Root, on_workers};
+use callweave_index::{Graph, Patch, Root, on_workers, open_git};
 use gix::ObjectId;
 use gix::index::entry::{Flags, Mode, Stat};
 use rayon::prelude::*;
@@ -25,7 +25,7 @@ impl Repository {
         if !root.path().join(".git").exists() {
             return Ok(None);
         }
-        let inner = gix::open_opts(root.path(), gix::open::Options::isolated());
+        let inner = open_git(root.path());
         Ok(Some(Self {
             root: root.path().to_owned(),
             inner: inner.map_err(Error::unreadable)?,

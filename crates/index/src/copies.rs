@@ -7,9 +7,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::index::FIRST_GENERATION;
 use crate::rows::{Row, Shelf};
 use crate::store::{Store, WriteLock};
-use crate::{Error, Graph, Index, Progress, Root};
+use crate::{Error, Graph, Index, Progress, Root, open_git};
 
 /// What a snapshot says of itself. Other builds read it, so its fields never change.
 #[derive(Serialize, Deserialize)]
@@ -68,12 +69,12 @@ impl Index {
     }
 
     fn copy(&self, from: &Store, lock: &WriteLock) -> Result<(), Error> {
-        Store::open(&self.folder, Some(lock))?.import(lock, from, &self.header(0))
+        Store::open(&self.folder, Some(lock))?.import(lock, from, &self.header(FIRST_GENERATION))
     }
 
     /// Copies the index of another work tree of the repository, if one has an index that it would itself trust.
     pub(crate) fn seed(&self, lock: &WriteLock) -> Option<()> {
-        let repository = gix::open_opts(self.root.path(), gix::open::Options::isolated()).ok()?;
+        let repository = open_git(self.root.path()).ok()?;
         let main = repository.main_repo().ok()?;
         let linked = repository
             .worktrees()

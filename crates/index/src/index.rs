@@ -19,6 +19,7 @@ use crate::{Error, Files, Graph, Limits, Patch, Patched, Progress, Root, Stage, 
 /// set for that to happen only in projects of many million lines.
 const MOST_UNSAVED_BYTES: usize = 400 << 20;
 const DEFAULT_FOLDER: &str = ".callweave";
+pub(crate) const FIRST_GENERATION: u64 = 0;
 
 /// Where a root's index is stored.
 pub struct Index {
@@ -134,12 +135,13 @@ impl Index {
         {
             return Ok(stored.graph);
         }
-        let generation = seen.and_then(|it| it.generation);
+        let mut generation = seen.and_then(|it| it.generation);
 
         let was_never_written = self.folder.is_new();
         let lock = self.folder.lock(progress)?;
         if was_never_written && self.folder.bytes() == 0 {
-            self.seed(&lock);
+            // What this process copies is no news of the disk, so the listing stands.
+            generation = self.seed(&lock).map(|()| FIRST_GENERATION);
         }
         let attempt = self.load(&source, Some(&lock)).and_then(|stored| {
             if stored.generation != generation {
@@ -207,7 +209,7 @@ impl Index {
             progress.begin(Stage::Saving, 0);
             delta.insert(
                 Row::Header,
-                Some(self.header(stored.generation.map_or(0, |it| it + 1))),
+                Some(self.header(stored.generation.map_or(FIRST_GENERATION, |it| it + 1))),
             );
             stored
                 .store

@@ -31,7 +31,7 @@ pub use graph::{Graph, Text};
 pub use index::Index;
 pub use link::Link;
 pub use pipeline::{Changes, Progress, Silent, Stage};
-pub use root::Root;
+pub use root::{Root, open_git};
 pub use source::{
     GitTree, IGNORE_FILE, IgnoreRule, IgnoreRules, Memory, Patch, Patched, WorkTree,
     check_ignore_rules,

@@ -55,6 +55,11 @@ impl Root {
     }
 }
 
+/// Reads the repository's own settings alone: neither the user's nor the environment's can redirect it.
+pub fn open_git(work_tree: &Path) -> gix::Result<gix::Repository> {
+    gix::open_opts(work_tree, gix::open::Options::isolated())
+}
+
 fn holds_everything(folder: &Path) -> bool {
     let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
     folder.parent().is_none() || home.is_some_and(|home| home == folder)

@@ -31,6 +31,10 @@ const EXPORT_ID: i64 = 0x4357_534E;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 /// The first process to open the database reads the whole log, while emptying it costs a sync.
 const MOST_LOG_BYTES: u64 = 1 << 20;
+/// Readers that overlap never leave the log free. Past this size, a writer waits for those that are in it.
+const OVERDUE_LOG_BYTES: u64 = 8 << 20;
+/// Longer than an answer takes, and all that a reader which is stopped can cost a writer.
+const WAIT_FOR_READERS: Duration = Duration::from_secs(2);
 
 /// The folder that holds an index.
 pub(crate) struct Folder(pub PathBuf);
@@ -182,8 +186,8 @@ impl Store {
 
     /// `None` if [`export`](Self::export) did not write it.
     pub fn of_export(file: &Path) -> Option<Self> {
-        let connection =
-            Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY).ok()?;
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+        let connection = Connection::open_with_flags(immutable_uri(file), flags).ok()?;
         connection
             .set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)
             .ok()?;
@@ -226,9 +230,13 @@ impl Store {
             connection.execute_batch("COMMIT; BEGIN IMMEDIATE")?;
             work(&connection)?;
             connection.execute_batch("COMMIT")?;
-            if size(&self.folder.0.join(LOG)) > MOST_LOG_BYTES {
-                // While others read, this copies what it can and leaves the rest to the next writer.
-                connection.busy_timeout(Duration::ZERO)?;
+            let log_bytes = size(&self.folder.0.join(LOG));
+            if log_bytes > MOST_LOG_BYTES {
+                // If others still read, this copies what it can and leaves the rest to the next writer.
+                connection.busy_timeout(match log_bytes > OVERDUE_LOG_BYTES {
+                    true => WAIT_FOR_READERS,
+                    false => Duration::ZERO,
+                })?;
                 connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?;
                 connection.busy_timeout(BUSY_TIMEOUT)?;
             }
@@ -236,6 +244,13 @@ impl Store {
         };
         commit().map_err(|cause| classify(&self.folder, &cause))
     }
+}
+
+/// SQLite then reads the file alone. Otherwise it would apply a log that lies beside it, which no digest covers.
+fn immutable_uri(file: &Path) -> String {
+    let bytes = file.as_os_str().as_encoded_bytes().iter();
+    let path: String = bytes.map(|it| format!("%{it:02x}")).collect();
+    format!("file:{path}?immutable=1")
 }
 
 fn pragma(connection: &Connection, name: &str) -> rusqlite::Result<i64> {

@@ -7,7 +7,7 @@ use gix::{ObjectId, ThreadSafeRepository};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::ignores::{self, IGNORE_FILE};
-use crate::{Error, Root};
+use crate::{Error, Root, open_git};
 
 /// The files of a commit, as stored: no checkout, and no filter is run.
 pub struct GitTree {
@@ -25,7 +25,7 @@ impl GitTree {
     }
 
     fn load(root: &Root, revision: &str) -> gix::Result<Self> {
-        let repository = gix::open_opts(root.path(), gix::open::Options::isolated())?;
+        let repository = open_git(root.path())?;
         let object = repository.rev_parse_single(revision)?.object()?;
         let entries = object.peel_to_tree()?.traverse().breadthfirst.files()?;
         let entries = entries

@@ -7,6 +7,8 @@ use std::{fs, io};
 use callweave_facts::decode;
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 
+use crate::open_git;
+
 pub const IGNORE_FILE: &str = ".callweaveignore";
 
 /// The rules of an [`IGNORE_FILE`]. A bad line is an error, as it may be there to keep something private.
@@ -81,7 +83,7 @@ pub(super) struct Repository {
 
 impl Repository {
     pub fn open(work_tree: &Path, base: usize) -> Option<Self> {
-        let repository = gix::open_opts(work_tree, gix::open::Options::isolated()).ok()?;
+        let repository = open_git(work_tree).ok()?;
         let configured = repository.config_snapshot().string("core.excludesFile");
         let user = match configured.map(|it| it.to_string()) {
             Some(path) => match path.strip_prefix("~/") {
@@ -104,14 +106,11 @@ impl Repository {
 
     /// The files outside its work tree on which a listing depends.
     pub fn inputs(&self) -> impl Iterator<Item = PathBuf> {
-        let user = std::env::home_dir()
-            .into_iter()
-            .flat_map(|it| [it.join(".gitconfig"), it.join(".config/git/config")]);
         [&self.index_file, &self.config_file]
             .into_iter()
             .chain(&self.excludes)
             .cloned()
-            .chain(user)
+            .chain(outer_configs())
     }
 
     /// Whether git tracks this file or submodule, or anything below this folder.
@@ -127,4 +126,22 @@ impl Repository {
                     .prefixed_entries(format!("{path}/").as_str().into())
                     .is_some_and(|entries| !entries.is_empty())
     }
+}
+
+/// The files in which [`gitconfig_excludes_path`] looks.
+fn outer_configs() -> impl Iterator<Item = PathBuf> {
+    let named = |name| {
+        let value = std::env::var_os(name).filter(|it| !it.is_empty());
+        value.map(PathBuf::from)
+    };
+    let in_home = |path| std::env::home_dir().map(|it| it.join(path));
+    let folder = named("XDG_CONFIG_HOME").or_else(|| in_home(".config"));
+    [
+        named("GIT_CONFIG_GLOBAL"),
+        in_home(".gitconfig"),
+        folder.map(|it| it.join("git/config")),
+        named("GIT_CONFIG_SYSTEM").or_else(|| Some("/etc/gitconfig".into())),
+    ]
+    .into_iter()
+    .flatten()
 }

@@ -94,11 +94,8 @@ impl<'w> Walk<'w> {
         let is_tracked = || outer.tracks(prefix.trim_end_matches('/'), true);
         let mut here = outer;
 
-        let repository = named(".git").and_then(|_| Repository::open(&location, prefix.len()));
+        let repository = named(".git").and_then(|_| self.repository(&location, prefix.len()));
         if let Some(repository) = &repository {
-            if let Some(watch) = self.watch {
-                repository.inputs().for_each(|it| watch.depend_on(it));
-            }
             // A submodule is part of the project, and so is each clone in a plain folder of clones.
             let is_stranger = outer.repository.is_some() && !is_tracked();
             if !prefix.is_empty() && (repository.is_linked_worktree || is_stranger) {
@@ -160,6 +157,19 @@ impl<'w> Walk<'w> {
                 .unwrap_or_else(|cause| Vec::from_iter(failed(prefix, &cause)))
         }));
         Ok(files)
+    }
+
+    fn repository(&self, work_tree: &Path, base: usize) -> Option<Repository> {
+        let repository = Repository::open(work_tree, base);
+        match (self.watch, &repository) {
+            (None, _) => {}
+            (Some(watch), Some(opened)) => opened.inputs().for_each(|it| watch.depend_on(it)),
+            // One that is half made or broken is mended with no event in the work tree.
+            (Some(watch), None) => [".git", ".git/HEAD", ".git/config"]
+                .into_iter()
+                .for_each(|it| watch.depend_on(work_tree.join(it))),
+        }
+        repository
     }
 
     fn file(&self, child: Child) -> Option<SourceFile> {
