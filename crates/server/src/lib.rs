@@ -8,5 +8,6 @@ mod mcp;
 mod prompts;
 mod tools;
 mod tracker;
+mod turns;
 
 pub use mcp::{Options, serve_stdio};

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,9 +20,12 @@ use crate::embedding::Embedding;
 use crate::prompts;
 use crate::tools::{self, Invocation};
 use crate::tracker::Trackers;
+use crate::turns::Turns;
 
 /// Clients give up on a call after 30 to 60 seconds.
 const PATIENCE: Duration = Duration::from_secs(20);
+/// What a command's main thread has, so that a tool can answer whatever the command can.
+const STACK_BYTES: usize = 8 << 20;
 
 const INSTRUCTIONS: &str = "\
 Callweave knows this project's symbols and the calls between them, in Python, JavaScript, TypeScript, Go \
@@ -48,10 +52,12 @@ pub struct Options {
 pub fn serve_stdio(options: Options) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
+        .thread_stack_size(STACK_BYTES)
         .build()?;
     let server = Server {
         options,
         trackers: Trackers::default(),
+        turns: Turns::default(),
         embedding: Embedding::default(),
         warm: Arc::default(),
     };
@@ -77,6 +83,7 @@ pub fn serve_stdio(options: Options) -> io::Result<()> {
 struct Server {
     options: Options,
     trackers: Trackers,
+    turns: Turns,
     embedding: Embedding,
     warm: Arc<Warm>,
 }
@@ -103,10 +110,16 @@ impl Server {
         let tracker = self.trackers.of(project.root());
         let progress = Arc::clone(&tracker);
         let embedding = self.embedding.clone();
-        let mut work = tokio::task::spawn_blocking(move || {
-            let reply = request.answer(&project, format, &*progress);
-            embedding.resume(project);
-            reply
+        // Work that has begun runs to its end, even if this future is dropped.
+        let mut work = pin!(async {
+            let turn = self.turns.take(project.root()).await;
+            let work = tokio::task::spawn_blocking(move || {
+                let reply = request.answer(&project, format, &*progress);
+                embedding.resume(project);
+                drop(turn);
+                reply
+            });
+            work.await
         });
         loop {
             match tokio::time::timeout(PATIENCE, &mut work).await {
@@ -163,7 +176,7 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let Some(entry) = self.entries().find(|entry| entry.name == request.name) else {
             let names: Vec<&str> = self.entries().map(|entry| entry.name).collect();
@@ -175,10 +188,11 @@ impl ServerHandler for Server {
             return Err(ErrorData::invalid_params(message, None));
         };
         let text = |text: String| vec![ContentBlock::text(text)];
-        let result = match self
-            .answer(entry, request.arguments.unwrap_or_default())
-            .await
-        {
+        let answer = self.answer(entry, request.arguments.unwrap_or_default());
+        let Some(answer) = context.ct.run_until_cancelled(answer).await else {
+            return Err(ErrorData::internal_error("the call was cancelled", None));
+        };
+        let result = match answer {
             Ok(answer) => CallToolResult::success(text(answer)),
             Err(failure @ Failure::Index(callweave_index::Error::NotAProject(_))) => {
                 CallToolResult::success(text(format!("{failure} with the `root` argument")))
