@@ -68,3 +68,15 @@ fn a_new_work_tree_starts_from_its_sibling() {
     );
     assert_eq!(seeded, shop.text(&["-C", "../other", "export", "calls"]));
 }
+
+#[test]
+fn a_snapshot_is_read_alone_whatever_its_name() {
+    let shop = shop();
+    let name = "../file:a?b#c%41 é";
+    let made = shop.json(&["snapshot", "create", name]);
+    // The index's own log is a valid one, and SQLite does not ask whose it is.
+    let log = fs::read(shop.root.join(".callweave/index.db-wal")).unwrap();
+    shop.write(format!("{name}-wal"), log);
+    assert_eq!(shop.json(&["snapshot", "inspect", name]), made);
+    assert!(!shop.root.join(format!("{name}-shm")).exists());
+}

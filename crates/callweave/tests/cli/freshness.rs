@@ -110,3 +110,17 @@ fn many_processes_share_an_index_and_each_sees_its_own_edits() {
     });
     assert_eq!(shop.callers("unused").len(), 6);
 }
+
+#[test]
+fn a_rename_that_changes_only_case_is_seen() {
+    let project = Scratch::new(&[
+        ("app/lib.ts", "export function go() {}\n"),
+        ("app/use.ts", "import { go } from './lib';\ngo();\n"),
+    ]);
+    assert_eq!(project.callers("go"), ["app/use.ts:2"]);
+    for (old, new) in [("app/use.ts", "app/Use.ts"), ("app", "App")] {
+        fs::rename(project.root.join(old), project.root.join(new)).unwrap();
+        assert!(project.callers("go")[0].starts_with(new));
+    }
+    assert_eq!(project.callers("go"), ["App/Use.ts:2"]);
+}

@@ -1,7 +1,9 @@
 //! Drives the real binary in scratch folders, a module to a topic.
 
 mod budgets;
+mod checkouts;
 mod copies;
+mod crowds;
 mod discovery;
 mod doctor;
 mod eval;
@@ -16,9 +18,12 @@ mod install;
 mod install_edits;
 mod map;
 mod mcp;
+mod mcp_misuse;
 mod meaning;
 mod measured;
 mod patterns;
+mod races;
+mod read_only;
 mod relations;
 mod review;
 mod review_sides;
@@ -29,5 +34,7 @@ mod shop;
 mod stats;
 mod survival;
 mod targets;
+mod versions;
 mod watching;
 mod web;
+mod wire;

@@ -8,6 +8,8 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
+pub const BINARY: &str = env!("CARGO_BIN_EXE_callweave");
+
 pub struct Scratch {
     _folder: TempDir,
     pub root: PathBuf,
@@ -123,7 +125,24 @@ impl Scratch {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        self.isolated(env!("CARGO_BIN_EXE_callweave"), arguments)
+        self.isolated(BINARY, arguments)
+    }
+
+    /// The same, after some shell commands.
+    #[cfg(unix)]
+    pub fn command_under(&self, limits: &str, arguments: &[&str]) -> Command {
+        let script = format!("{limits}; exec \"$0\" \"$@\"");
+        self.isolated("sh", &[&["-c", &script, BINARY], arguments].concat())
+    }
+
+    /// Copies a program into the home folder. Another process writes it, since a child of this one could
+    /// inherit the open file and keep it from being run.
+    #[cfg(unix)]
+    pub fn install(&self, program: &Path) -> String {
+        let copy = self.home.join("callweave").to_str().unwrap().to_owned();
+        let mut command = self.isolated("install", &[program.to_str().unwrap(), &copy]);
+        assert_eq!(Outcome::of(&mut command).code, 0);
+        copy
     }
 
     pub fn run(&self, arguments: &[&str]) -> Outcome {

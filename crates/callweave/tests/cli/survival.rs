@@ -5,9 +5,14 @@
 use std::process::Stdio;
 use std::time::Instant;
 
+use serde_json::json;
+
 use crate::scratch::{Outcome, Scratch, assert_has};
+use crate::wire::Wire;
 
 const FILES: usize = 200;
+/// Two minutes of CPU and 2 GB of data. Stacks count as data, so the number of workers is fixed.
+const CAPS: &str = "ulimit -t 120; ulimit -d 2000000; export RAYON_NUM_THREADS=2";
 
 fn write_callers(project: &Scratch, name: &str) {
     project.write("lib.py", format!("def {name}():\n    pass\n"));
@@ -29,13 +34,8 @@ fn calls_of(project: &Scratch, name: &str) -> usize {
         .count()
 }
 
-/// Runs it after some shell commands.
 fn under(project: &Scratch, limits: &str, arguments: &[&str]) -> Outcome {
-    let script = format!("{limits}; exec \"$0\" \"$@\"");
-    Outcome::of(&mut project.isolated(
-        "sh",
-        &[&["-c", &script, env!("CARGO_BIN_EXE_callweave")], arguments].concat(),
-    ))
+    Outcome::of(&mut project.command_under(limits, arguments))
 }
 
 #[test]
@@ -130,7 +130,7 @@ fn extreme_files_cost_only_themselves() {
     ] {
         std::os::unix::fs::symlink(target, project.root.join(link)).unwrap();
     }
-    let outcome = under(&project, "ulimit -t 120", &["index"]);
+    let outcome = under(&project, CAPS, &["index"]);
     assert_eq!(outcome.code, 0, "{outcome:#?}");
     assert_eq!(project.callers("go"), ["lib.py:3"]);
     let skipped = project.skipped().join("\n");
@@ -145,4 +145,20 @@ fn extreme_files_cost_only_themselves() {
     }
     assert!(!skipped.contains("crashed"), "{skipped}");
     assert_ne!(project.run(&["show", "../home/outside.py"]).code, 0);
+}
+
+#[test]
+fn a_chain_of_ten_thousand_functions_is_followed() {
+    let links = (0..10_000).map(|it| format!("def f{it}():\n    return f{}()\n", it + 1));
+    let project = Scratch::new(&[("use.py", "from chain import f0\nf0().go()\n")]);
+    project.write("chain.py", String::from_iter(links));
+    let mut wire = Wire::open(project.command_under(CAPS, &["mcp", "--toolsets", "graph"]));
+    for (tool, arguments, part) in [
+        ("trace", json!({ "target": "f0", "depth": 50 }), "f1"),
+        ("impact", json!({ "targets": "f9999" }), "f9998"),
+        ("show", json!({}), "chain.py"),
+        ("tour", json!({}), "chain.py"),
+    ] {
+        assert_has(&wire.call(tool, arguments), part);
+    }
 }

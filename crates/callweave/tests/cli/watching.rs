@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::mcp::{call, connect};
 use crate::scratch::{Scratch, places};
+use crate::wire::Wire;
 
 const CALL: &str = "import lib\nlib.go()\n";
 
@@ -92,4 +93,59 @@ async fn an_idle_server_does_not_keep_the_log_from_being_emptied() {
             .len()
             <= 1 << 20
     );
+}
+
+/// Asks until the server has stopped walking, makes a change, and asks again.
+fn assert_seen(wire: &mut Wire, change: impl FnOnce(), is_listed: bool) {
+    let mut lists = || {
+        let answer = wire.call("callers", json!({ "target": "go" }));
+        answer.contains("made.py")
+    };
+    lists();
+    std::thread::sleep(Duration::from_millis(70));
+    assert_eq!([lists(), lists()], [!is_listed; 2]);
+    change();
+    assert_eq!(lists(), is_listed);
+}
+
+#[test]
+fn git_s_settings_are_followed_wherever_they_are() {
+    for (variable, value, file) in [
+        ("XDG_CONFIG_HOME", "xdg", "xdg/git/config"),
+        ("GIT_CONFIG_GLOBAL", "global", "global"),
+        ("GIT_CONFIG_SYSTEM", "system", "system"),
+    ] {
+        let project = Scratch::new(&[("lib.py", "def go():\n    pass\n"), ("made.py", CALL)]);
+        project.git("init --quiet");
+        project.write(project.home.join("patterns"), "made.py\n");
+        let mut command = project.command(&["mcp", "--toolsets", "graph"]);
+        command.env(variable, project.home.join(value));
+        let setting = "[core]\nexcludesFile = ~/patterns\n";
+        let change = || project.write(project.home.join(file), setting);
+        assert_seen(&mut Wire::open(command), change, false);
+    }
+}
+
+#[test]
+fn a_repository_that_was_half_made_is_read_once_it_is_whole() {
+    let project = Scratch::new(&[
+        ("lib.py", "def go():\n    pass\n"),
+        ("made.py", CALL),
+        (".git/info/exclude", "made.py\n"),
+    ]);
+    let mut wire = Wire::open(project.command(&["mcp", "--toolsets", "graph"]));
+    assert_seen(&mut wire, || drop(project.git("init --quiet")), false);
+}
+
+#[test]
+fn edits_of_one_size_within_one_tick_are_each_seen() {
+    let text = |name| format!("def f(): ...\ndef g(): ...\ndef caller(): {name}()\n");
+    let project = Scratch::new(&[]);
+    let mut wire = Wire::open(project.command(&["mcp", "--toolsets", "graph"]));
+    for name in ["f", "g"].repeat(25) {
+        project.write("a.py", text(name));
+        let answer = wire.call("callers", json!({ "target": name, "json": true }));
+        let answer: Value = serde_json::from_str(&answer).unwrap();
+        assert_eq!(places(&answer["sites"], &[]), ["a.py:3"]);
+    }
 }
