@@ -131,7 +131,7 @@ bitflags! {
         /// It exists for tests alone, even in a production file. What it holds inherits this.
         const TEST_SUPPORT = 2;
         const ASYNC = 4;
-        /// One of several signatures of a function whose body is elsewhere.
+        /// A signature of a function whose body is elsewhere: an overload's, or a prototype.
         const OVERLOAD = 8;
         /// Declared without a body, for subtypes to supply.
         const ABSTRACT = 16;
@@ -139,6 +139,8 @@ bitflags! {
         const STRUCTURAL = 32;
         /// Defined inside a function.
         const LOCAL = 64;
+        /// A subtype's member of the same name hides it, and does not override it.
+        const FINAL = 128;
     }
 }
 
@@ -197,6 +199,15 @@ pub struct Signature {
     pub returns: Option<TermId>,
     /// What gives types to the parameters that declare none.
     pub context: Option<Context>,
+    /// In a function type, the receiver that a lambda of that type has.
+    pub receiver: Option<TermId>,
+}
+
+impl Signature {
+    /// The index with which a [`Term::Parameter`](crate::Term::Parameter) means a lambda's receiver.
+    pub const RECEIVER: u16 = u16::MAX;
+    /// The keyword of a lambda that is written after a call's brackets, and so is for the last parameter.
+    pub const TRAILING: &str = "<trailing>";
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

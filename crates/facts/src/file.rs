@@ -19,8 +19,12 @@ pub struct FileFacts {
     pub fault: Option<SyntaxFault>,
     /// The scope in which importers look names up.
     pub exports: ScopeId,
-    /// The namespace that this file's top-level definitions share with other files, as in a package.
-    pub namespace: Option<Key>,
+    /// The scopes whose definitions are shared with other files, each with its namespace's name: packages,
+    /// namespaces, and the members of partial or reopened classes.
+    pub shared: Vec<(ScopeId, StrId)>,
+    /// Whether the names of its outward scopes are left to the resolver, as they must be where an inherited
+    /// member may hide one or another file may overload it.
+    pub binds_late: bool,
     /// Keys by which the family's rules find this file, with a note that they can read.
     pub offers: Vec<(Key, StrId)>,
     /// Whether the whole file is compiled only under conditions other than the usual ones.
@@ -123,11 +127,19 @@ impl FileFacts {
 
     /// [`name_path`](Self::name_path), joined as the language writes it.
     pub fn qualified_name(&self, id: DefinitionId) -> String {
-        self.name_path(id).join(if self.language == Language::Rust {
-            "::"
-        } else {
-            "."
-        })
+        self.name_path(id).join(self.language.separator())
+    }
+
+    /// The name of the namespace that a scope shares.
+    pub fn namespace(&self, scope: ScopeId) -> Option<&str> {
+        let found = self.shared.iter().find(|it| it.0 == scope);
+        found.map(|it| &self[it.1])
+    }
+
+    /// The innermost namespace around a definition.
+    pub fn namespace_around(&self, id: DefinitionId) -> Option<&str> {
+        std::iter::successors(Some(self[id].scope), |&it| self[it].parent)
+            .find_map(|it| self.namespace(it))
     }
 
     /// The specifier of every [`Term::Module`].

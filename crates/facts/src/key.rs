@@ -26,6 +26,7 @@ enum Domain {
     Member,
     Requirement,
     Custom,
+    Namespace,
 }
 
 impl Key {
@@ -80,6 +81,11 @@ impl Key {
     /// The methods of this name that a structural interface requires.
     pub fn requirement(family: Family, name: &str) -> Self {
         Self::in_family(Domain::Requirement, family, name)
+    }
+
+    /// Whether any file shares this namespace, or one within it. A name in it is a key [below](Self::with).
+    pub fn namespace(family: Family, name: &str) -> Self {
+        Self::in_family(Domain::Namespace, family, name)
     }
 
     /// A key whose meaning is agreed between a family's extractor and its rules.

@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::{
     BindingId, Context, Definition, DefinitionFlags, DefinitionId, DefinitionKind, ExtensionId,
-    FileFacts, Key, Owner, Run, ScopeId, SignatureId, StrId, Term, TermId,
+    FileFacts, Key, Owner, Run, ScopeId, ScopeKind, SignatureId, StrId, Term, TermId,
 };
 
 impl FileFacts {
@@ -23,10 +23,25 @@ impl FileFacts {
 
     /// The keys by which the resolver finds this file, sorted.
     pub fn published(&self) -> Vec<Key> {
-        let mut keys = Vec::new();
+        let mut keys = self.namespaces();
         self.each_published(|key, _| keys.push(key));
         keys.sort_unstable();
         keys.dedup();
+        keys
+    }
+
+    /// The published keys that say a namespace exists. They are not among an edit's [changes](Self::changes):
+    /// one changes only with the first file to publish it, and with the last.
+    pub fn namespaces(&self) -> Vec<Key> {
+        let mut keys = Vec::new();
+        let namespaces = self
+            .shared
+            .iter()
+            .filter(|it| self[it.0].kind != ScopeKind::Members);
+        for name in namespaces.map(|it| &self[it.1]) {
+            let ends = name.match_indices('.').map(|it| it.0).chain([name.len()]);
+            keys.extend(ends.map(|end| Key::namespace(self.language.family(), &name[..end])));
+        }
         keys
     }
 
@@ -64,9 +79,10 @@ impl FileFacts {
         for extension in &self.extensions {
             visit(Key::extensions(family, &self[extension.target_name]), None);
         }
-        if let Some(namespace) = self.namespace {
-            for &id in self.members(ScopeId::ROOT) {
-                if self[id].definition.is_some() {
+        for &(scope, name) in &self.shared {
+            let namespace = Key::namespace(family, &self[name]);
+            for &id in self.members(scope) {
+                if self[id].is_shared() {
                     visit(namespace.with(&self[self[id].name]), None);
                 }
             }
@@ -107,6 +123,7 @@ impl FileFacts {
                             .contains(&id),
                     );
                     print.scope_identity(binding.scope);
+                    print.add(self.dormant);
                     print.binding(id);
                 });
             }
@@ -181,7 +198,11 @@ impl<'f> Print<'f> {
 
     fn head(&mut self) {
         let facts = self.facts;
-        self.add((facts.language, facts.namespace, facts.dormant));
+        self.add((
+            facts.language,
+            facts.namespace(ScopeId::ROOT),
+            facts.dormant,
+        ));
         facts.specifiers().for_each(|specifier| self.add(specifier));
         for &(key, note) in &facts.offers {
             self.add((key, &facts[note]));
@@ -207,6 +228,7 @@ impl<'f> Print<'f> {
             facts[scope].kind,
             scope == ScopeId::ROOT,
             scope == facts.exports,
+            facts.namespace(scope),
         ));
         match facts[scope].owner {
             Owner::Definition(owner) => self.add(facts[owner].key),
@@ -264,6 +286,7 @@ impl<'f> Print<'f> {
             facts.dormant,
         ));
         self.add(definition.parent.map(|parent| facts[parent].kind));
+        self.add(definition.members.map(|it| facts.namespace(it)));
         self.scope_identity(definition.scope);
         if let Some(signature) = definition.signature.map(|id| &facts[id]) {
             self.add(signature.takes_receiver);
@@ -332,16 +355,16 @@ impl<'f> Print<'f> {
         }
         self.terms(signature.type_parameters);
         self.term(signature.returns);
+        self.term(signature.receiver);
     }
 
     fn parameter(&mut self, id: SignatureId, index: u16) {
         let signature = &self.facts[id];
         self.add(index);
-        let Some(parameter) = signature.parameters.get(usize::from(index)) else {
-            return;
-        };
-        self.term(parameter.declared);
-        self.term(parameter.likely);
+        let parameter = signature.parameters.get(usize::from(index));
+        self.add(parameter.is_some());
+        self.term(parameter.and_then(|it| it.declared));
+        self.term(parameter.and_then(|it| it.likely));
         self.add(signature.context.as_ref().map(discriminant));
         match signature.context {
             Some(Context::Argument { call, index }) => {
@@ -368,7 +391,13 @@ impl<'f> Print<'f> {
             Term::Free { name, scope, space } => {
                 self.add((&facts[name], space));
                 for scope in std::iter::successors(Some(scope), |&scope| facts[scope].parent) {
-                    if scope == ScopeId::ROOT {
+                    if facts.binds_late && facts[scope].kind.is_outward() {
+                        self.scope_identity(scope);
+                    }
+                    if let Some(receiver) = facts[scope].receiver {
+                        self.term(receiver);
+                    }
+                    if scope == ScopeId::ROOT && !facts.binds_late {
                         self.add(FileFacts::HEAD);
                     } else if !facts[scope].globs.is_empty() {
                         self.globs(scope);

@@ -54,6 +54,8 @@ pub struct Scope {
     pub parent: Option<ScopeId>,
     pub owner: Owner,
     pub globs: Vec<Glob>,
+    /// A value whose members the code within finds by bare name, as a method does those of `this`.
+    pub receiver: Option<TermId>,
     /// The bindings that stand once the scope has run, by name. Empty unless the scope is outward.
     pub(crate) members: Run,
 }
@@ -88,7 +90,8 @@ bitflags! {
         const ALIAS = 1;
         /// Belongs to the class rather than to its instances, where the two may share a name.
         const STATIC = 2;
-        /// A glob leaves it out, unless the rules say that the importer sees private names.
+        /// A glob leaves it out, unless the rules say that the importer sees private names. In a shared
+        /// scope, it is kept from the other files.
         const UNLISTED = 4;
         /// Compiled only under conditions other than the usual ones. An active twin is preferred.
         const DORMANT = 8;
@@ -96,5 +99,15 @@ bitflags! {
         const ATTACHED = 16;
         /// Made by [`Builder::narrow`](crate::Builder::narrow).
         const NARROWING = 32;
+        /// An alias that a shared scope shares, as it does its definitions.
+        const SHARED = 64;
+    }
+}
+
+impl Binding {
+    /// Whether other files find it, if its scope is shared.
+    pub fn is_shared(&self) -> bool {
+        self.flags.contains(BindingFlags::SHARED)
+            || (self.definition.is_some() && !self.flags.contains(BindingFlags::UNLISTED))
     }
 }

@@ -283,4 +283,11 @@ impl Tree for Graph {
     fn publishers(&self, key: Key) -> Vec<FileId> {
         self.holders(List::Published, Topic::Key(key))
     }
+
+    fn is_published(&self, key: Key) -> bool {
+        let reader = &self.lists[List::Published as usize];
+        !reader
+            .get(&self.rows, List::Published, Topic::Key(key).key())
+            .is_empty()
+    }
 }

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use callweave_facts::{
     Definition, DefinitionFlags, DefinitionId, DefinitionKind, FileFacts, FileId, FileRole, Key,
-    Owner,
+    Owner, ScopeId,
 };
 use callweave_resolve::{EdgeKind, Site, SymbolId, Target};
 use rustc_hash::FxHashSet;
@@ -154,6 +154,11 @@ impl<'g> Symbol<'g> {
         Some(Self { local, ..self })
     }
 
+    /// The package or namespace that it stands in.
+    pub fn namespace(self) -> Option<&'g str> {
+        self.facts.namespace_around(self.local)
+    }
+
     /// Itself, then each definition around it.
     pub fn outwards(self) -> impl Iterator<Item = Self> {
         std::iter::successors(Some(self), |it| it.parent())
@@ -172,12 +177,16 @@ impl<'g> Symbol<'g> {
         let users = graph.files_using(self.id());
         let namesakes = graph.files_defining(self.name());
         // A package's files extend its own types; elsewhere, a file has to refer to the type.
-        let means_this = |&file: &FileId| match self.facts.namespace {
+        let means_this = |&file: &FileId| match self.namespace() {
             _ if file == self.file => true,
             _ if namesakes.contains(&file) => false,
-            Some(own) => graph
-                .facts(file)
-                .is_some_and(|it| it.namespace == Some(own)),
+            _ if users.iter().any(|it| it.0 == file) && self.facts.binds_late => true,
+            Some(own) => {
+                graph
+                    .facts(file)
+                    .is_some_and(|it| it.namespace(ScopeId::ROOT) == Some(own))
+                    && !self.facts.binds_late
+            }
             None => users.iter().any(|it| it.0 == file),
         };
         let key = Key::extensions(self.facts.language.family(), self.name());

@@ -17,12 +17,63 @@ pub(crate) fn lines_above(text: &str, at: u32) -> Span {
     Span::new(start as u32, text[..end].trim_end().len().max(start) as u32)
 }
 
-/// The first sentence of a comment in the style of C.
+/// The block comment, or the run of line comments, that ends on the line above `at`.
+pub(crate) fn above(text: &str, at: u32) -> Span {
+    // No doc comment is this long, and a file of one line is not searched again for each definition.
+    const MOST_BYTES: usize = 16_384;
+    let first = text.floor_char_boundary((at as usize).saturating_sub(MOST_BYTES));
+    let Some((before, _)) = text
+        .get(first..at as usize)
+        .and_then(|it| it.rsplit_once('\n'))
+        .filter(|it| it.1.trim().is_empty())
+    else {
+        return Span::default();
+    };
+    let before = before.trim_end_matches([' ', '\t', '\r']);
+    let is_comment = |line: &str| {
+        ["//", "# ", "##"]
+            .iter()
+            .any(|it| line.trim_start().starts_with(it))
+            || line.trim() == "#"
+    };
+    let start = match before.rfind("/*").filter(|_| before.ends_with("*/")) {
+        Some(start)
+            if before[..start]
+                .trim_end_matches([' ', '\t'])
+                .ends_with('\n')
+                || first + start == 0 =>
+        {
+            start
+        }
+        _ => {
+            before.len()
+                - before
+                    .split_inclusive('\n')
+                    .rev()
+                    .take_while(|it| !before.ends_with('\n') && is_comment(it))
+                    .map(str::len)
+                    .sum::<usize>()
+        }
+    };
+    Span::new((first + start) as u32, (first + before.len()) as u32)
+}
+
+/// The first sentence of a comment.
 pub(crate) fn summary(out: &mut Builder, comment: &str) -> StrId {
     let lines = comment.trim_end().trim_end_matches("*/").lines();
     let bare = lines
         .filter(|it| !it.trim_start().starts_with("//go:"))
-        .map(|it| it.trim_start().trim_start_matches(['/', '*', '!']).trim());
+        .map(|it| {
+            it.trim_start()
+                .trim_start_matches(['/', '*', '!', '#'])
+                .trim()
+        })
+        .map(|it| {
+            it.trim_start_matches("<summary>")
+                .trim_end_matches("</summary>")
+                .trim_start_matches("@brief")
+                .trim()
+        });
     let paragraph: Vec<&str> = bare
         .skip_while(|it| it.is_empty())
         .take_while(|it| !it.is_empty())

@@ -44,6 +44,31 @@ pub struct Customs {
     pub errors: &'static str,
 }
 
+impl Customs {
+    /// What most compiled languages have, for struct update syntax. `plan` says how a test is run.
+    pub(crate) const fn usual(plan: fn(&dyn Tree, &TestName<'_>) -> Plan) -> Self {
+        Self {
+            plan,
+            checks: |_, _| Vec::new(),
+            is_collected: |_, _| true,
+            set_ups: &[],
+            fixture: |_, _| None,
+            unseen: Unseen::Nothing,
+            spreads_results: false,
+            is_implicit: |_| false,
+            checks_arity: |_| true,
+            is_standard: str::is_empty,
+            is_predefined: |_| false,
+            may_see: |_, _, _, _| true,
+            guards_members: true,
+            is_internal: |_| false,
+            hazards: &[],
+            logging: "",
+            errors: "",
+        }
+    }
+}
+
 /// Where a name that is defined nowhere in sight may come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unseen {

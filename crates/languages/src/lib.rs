@@ -3,28 +3,40 @@
 //! Internal to Callweave, with no stable interface. A family of languages is one folder and one line of
 //! [`support`]. No family knows another, and none knows the store.
 
+mod bash;
+mod c;
 mod comments;
+mod csharp;
 pub mod customs;
+mod dart;
 mod go;
+mod grammar;
 mod javascript;
+mod jvm;
 mod library;
+mod lowering;
 mod manifests;
 mod nesting;
 mod paths;
+mod php;
 mod python;
 mod role;
+mod ruby;
 mod rust;
+mod swift;
+mod syntax;
 
 use callweave_facts::{Family, FileFacts, Language, file_name};
 use callweave_resolve::Rules;
 
+pub use grammar::Grammar;
 pub use manifests::{ENTRY_MANIFESTS, Entry, entries, is_entry_file, manifest_fault};
 pub use nesting::{MOST_NESTING, TooDeep};
 pub use role::role_of;
 
 /// What a family's folder provides.
 struct Support {
-    /// File name endings, without the dot.
+    /// File name endings, without the dot. One that starts with a capital may be a whole name, as `Rakefile` is.
     extensions: &'static [(&'static str, Language)],
     /// Never fails: a file with syntax errors gives what can be recovered, and a fault.
     extract: fn(path: &str, language: Language, text: &str) -> FileFacts,
@@ -36,12 +48,6 @@ struct Support {
     grammar: fn(path: &str) -> &'static Grammar,
     /// Whether the family's conventions make this path a test, wherever its folder is.
     is_test_path: fn(path: &str) -> bool,
-}
-
-pub struct Grammar {
-    pub language: fn() -> tree_sitter::Language,
-    /// The text before and after a function's body, where an expression cannot stand alone.
-    pub body: Option<(&'static str, &'static str)>,
 }
 
 pub fn grammar_of(path: &str) -> Option<&'static Grammar> {
@@ -58,17 +64,28 @@ fn support(family: Family) -> &'static Support {
         Family::JavaScript => &javascript::SUPPORT,
         Family::Go => &go::SUPPORT,
         Family::Rust => &rust::SUPPORT,
+        Family::Jvm => &jvm::SUPPORT,
+        Family::CSharp => &csharp::SUPPORT,
+        Family::C => &c::SUPPORT,
+        Family::Php => &php::SUPPORT,
+        Family::Ruby => &ruby::SUPPORT,
+        Family::Swift => &swift::SUPPORT,
+        Family::Dart => &dart::SUPPORT,
+        Family::Bash => &bash::SUPPORT,
     }
 }
 
 pub fn language_of(path: &str) -> Option<Language> {
-    let (_, extension) = file_name(path).rsplit_once('.')?;
+    let name = file_name(path);
+    let extension = name.rsplit_once('.').map_or(name, |it| it.1);
     let known = Language::ALL
         .iter()
         .flat_map(|language| support(language.family()).extensions);
     known
         .into_iter()
-        .find(|(ending, _)| *ending == extension)
+        .find(|(ending, _)| {
+            *ending == extension && (name != extension || name.starts_with(char::is_uppercase))
+        })
         .map(|&(_, language)| language)
 }
 

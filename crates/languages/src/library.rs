@@ -66,15 +66,16 @@ impl Library {
 
 #[cfg(test)]
 mod tests {
-    use callweave_facts::Family;
+    use callweave_facts::Language;
 
     #[test]
     fn every_model_parses() {
-        for family in [Family::Python, Family::JavaScript, Family::Go, Family::Rust] {
+        for family in Language::ALL.map(Language::family) {
             let rules = crate::rules(family);
             for model in rules
                 .common_libraries()
                 .into_iter()
+                .chain(rules.extending_libraries())
                 .chain([rules.prelude()])
             {
                 assert_eq!(model.fault, None, "{family:?} {}", model.path);

@@ -1,11 +1,12 @@
 //! What a file is for. A role orders and weighs files in answers; it never leaves one out.
 
-use callweave_facts::{FileRole, file_name, folder_of};
+use callweave_facts::{Family, FileRole, file_name, folder_of};
 
 use crate::{language_of, support};
 
 const TEST_FOLDERS: &[&str] = &[
     "tests",
+    "Tests",
     "__tests__",
     "__mocks__",
     "__fixtures__",
@@ -31,6 +32,7 @@ const VENDORED_FOLDERS: &[&str] = &[
     "third_party",
     "third-party",
 ];
+const PACKAGE_ROOTS: &[&str] = &["main", "com", "org", "net", "io"];
 const DOCUMENT_FOLDERS: &[&str] = &["docs", "doc"];
 const DOCUMENT_ENDINGS: &[&str] = &["md", "mdx", "markdown", "rst", "txt", "adoc"];
 
@@ -38,12 +40,15 @@ const DOCUMENT_ENDINGS: &[&str] = &["md", "mdx", "markdown", "rst", "txt", "adoc
 const NOTICE_BYTES: usize = 1_024;
 
 pub fn role_of(path: &str, text: &str) -> FileRole {
-    let under = |names: &[&str]| {
-        folder_of(path)
-            .split('/')
-            .any(|folder| names.contains(&folder))
-    };
     let language = language_of(path);
+    // The folders of a package such as `com.example.demo` say nothing of a role.
+    let is_package = |folder: &str| {
+        language.is_some_and(|it| it.family() == Family::Jvm) && PACKAGE_ROOTS.contains(&folder)
+    };
+    let under = |names: &[&str]| {
+        let mut folders = folder_of(path).split('/').take_while(|it| !is_package(it));
+        folders.any(|folder| names.contains(&folder))
+    };
     let ending = file_name(path)
         .rsplit_once('.')
         .map_or("", |(_, ending)| ending);

@@ -15,4 +15,4 @@ pub use edge::{Edge, EdgeKind, Evidence, Outside, Resolution, Site, SymbolId, Ta
 pub use flaw::Flaw;
 pub use project::{Project, Remembered, Tree};
 pub use resolver::{Resolver, STACK_BYTES};
-pub use rules::{Dialect, Linearisation, Module, Narrowing, Rulebook, Rules};
+pub use rules::{Dialect, Linearisation, Module, Narrowing, Overloading, Rulebook, Rules};

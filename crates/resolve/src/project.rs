@@ -24,6 +24,10 @@ pub trait Tree: Send + Sync {
     fn facts(&self, file: FileId) -> Option<&FileFacts>;
     /// The files that [publish](FileFacts::published) a key. It may name others too.
     fn publishers(&self, key: Key) -> Vec<FileId>;
+
+    fn is_published(&self, key: Key) -> bool {
+        !self.publishers(key).is_empty()
+    }
 }
 
 /// A [`Tree`] that records each lookup, so that the file being resolved is resolved again when the answer

@@ -1,6 +1,6 @@
 //! What differs between languages, once their syntax has been lowered to terms.
 
-use callweave_facts::{Family, FileFacts, FileId, Key};
+use callweave_facts::{Family, FileFacts, FileId};
 
 use crate::Project;
 
@@ -15,8 +15,10 @@ pub enum Module {
     File(FileId),
     /// A module nested in a file: the names are followed from its exports.
     Inner(FileId, Vec<String>),
-    /// The definitions of every file whose `namespace` is `key`.
-    Namespace { key: Key, folder: String },
+    /// The definitions of every scope that [shares](FileFacts::shared) this name.
+    Namespace(String),
+    /// All of these at once.
+    Several(Vec<Module>),
     /// A folder that has submodules and nothing else.
     Folder(String),
     /// A library model. What it lacks is external.
@@ -47,6 +49,17 @@ pub enum Narrowing {
     Unions,
     /// For a local, whenever the value's type is known.
     Locals,
+}
+
+/// What several functions of one name are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overloading {
+    /// Signatures of one function, or twins.
+    None,
+    /// Functions of their own, among which a call's arguments choose. A type's own hide its bases'.
+    Hiding,
+    /// The same, but a base's stand beside the type's own unless one of those overrides it.
+    Inherited,
 }
 
 /// A family's semantics, as data. Names are those of its library prelude.
@@ -86,6 +99,45 @@ pub struct Dialect {
     pub whole_export: Option<&'static str>,
     /// Whether a type has an interface by having its methods.
     pub structural: bool,
+    pub overloading: Overloading,
+    /// Whether an argument converts to any type that has a constructor for it, and a number to any other.
+    pub converts: bool,
+    /// Whether another package gives back a repository's types only if it was given them. In a file that
+    /// [binds late](FileFacts::binds_late), a name that is found nowhere is then another package's.
+    pub closed: bool,
+    /// Whether namespaces have dotted names, and nest. Otherwise each is named by its folder.
+    pub nested_namespaces: bool,
+    /// Whether the interface of an extension is a base of the extended type, as if its body said so.
+    pub extensions_add_bases: bool,
+}
+
+impl Dialect {
+    /// With every feature off, for struct update syntax.
+    pub const PLAIN: Self = Self {
+        linearisation: Linearisation::DepthFirst,
+        narrowing: Narrowing::Never,
+        checks_arity: true,
+        dynamic: false,
+        text: "",
+        integer: "",
+        tuple: None,
+        function: None,
+        root: None,
+        iteration: &[],
+        index: "",
+        constructor: None,
+        call: None,
+        deref: None,
+        descriptor: None,
+        fallback: None,
+        whole_export: None,
+        structural: false,
+        overloading: Overloading::None,
+        converts: false,
+        closed: false,
+        nested_namespaces: false,
+        extensions_add_bases: false,
+    };
 }
 
 /// A family's lookup rules. Each answer must depend only on the arguments and on what it asks of the
@@ -97,11 +149,17 @@ pub trait Rules {
     /// the package's name as their path, and pass through the same extractor as any source.
     fn prelude(&self) -> &'static FileFacts;
 
-    /// Where a specifier written in a library model leads.
+    /// Where a specifier written in a library model leads. A [`Module::Library`] for the name of a nested
+    /// namespace adds its names to that namespace.
     fn library_module(&self, specifier: &str) -> Module;
 
     /// The models whose members a receiver of unknown type may well have, besides the prelude.
     fn common_libraries(&self) -> Vec<&'static FileFacts> {
+        Vec::new()
+    }
+
+    /// The models, besides the prelude, whose extensions are for types that they do not define themselves.
+    fn extending_libraries(&self) -> Vec<&'static FileFacts> {
         Vec::new()
     }
 
@@ -127,6 +185,12 @@ pub trait Rules {
     /// Whether `other` can be part of a build of `from`.
     fn builds_with(&self, _project: &Project<'_>, _from: FileId, _other: FileId) -> bool {
         true
+    }
+
+    /// Ranks the files that define one name in a namespace. 0 says that `from` surely sees `other`. The nearest
+    /// hide the rest, in doubt unless they are at 0.
+    fn distance(&self, _project: &Project<'_>, _from: FileId, _other: FileId) -> u32 {
+        0
     }
 
     /// Whether the usual build leaves out `file`, or the code in it that stands behind a

@@ -217,7 +217,8 @@ fn fit(symbol: Symbol<'_>, wanted: &[String]) -> Option<Fit> {
         (modules.iter()).all(|name| path.any(|it| it == name.replace('-', "_")))
     };
     let modules = &wanted[..wanted.len().saturating_sub(own.len())];
-    let fit = if stand_in(&path, modules) {
+    let namespace = symbol.namespace().unwrap_or_default().replace('.', "/");
+    let fit = if stand_in(&path, modules) || stand_in(&namespace, modules) {
         Fit::Full
     } else if symbol.facts.language == Language::Rust
         && modules[0].starts_with(char::is_lowercase)

@@ -205,7 +205,13 @@ impl Flow {
                 moment,
                 in_loop,
             };
+            let is_left_to_resolver = |home: ScopeId, bindings: &[BindingId]| {
+                facts.binds_late
+                    && facts[home].kind.is_outward()
+                    && bindings.iter().any(|&id| is_named_by(facts, id, space))
+            };
             let found = homes(facts, &variables, site)
+                .take_while(|&(home, bindings)| !is_left_to_resolver(home, bindings))
                 .map(|(home, bindings)| self.visible(facts, site, home, bindings, &standing))
                 .find(|found| !found.is_empty());
             if let Some(found) = found {
@@ -468,7 +474,8 @@ fn homes<'v>(
     let mut direct = true;
     std::iter::successors(Some(site.scope), |&scope| facts[scope].parent).filter_map(move |scope| {
         let kind = facts[scope].kind;
-        let seen = kind != ScopeKind::Members && (direct || kind != ScopeKind::ClassBody);
+        let seen = (kind != ScopeKind::Members || facts[scope].receiver.is_some())
+            && (direct || kind != ScopeKind::ClassBody);
         direct &= kind == ScopeKind::Block;
         Some((
             scope,

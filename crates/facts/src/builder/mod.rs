@@ -86,6 +86,8 @@ pub struct Builder {
     lines: Lines,
     strings: FxHashMap<Box<str>, StrId>,
     open_scopes: Vec<ScopeId>,
+    /// By the scope around each, and its name.
+    namespaces: FxHashMap<(ScopeId, StrId), ScopeId>,
     open_definitions: Vec<DefinitionId>,
     /// For each term, the reference that names it.
     named_by: Vec<Option<ReferenceId>>,
@@ -103,7 +105,8 @@ impl Builder {
             summary: StrId::EMPTY,
             fault: None,
             exports: ScopeId::ROOT,
-            namespace: None,
+            shared: Vec::new(),
+            binds_late: false,
             offers: Vec::new(),
             dormant: false,
             definitions: Vec::new(),
@@ -123,6 +126,7 @@ impl Builder {
             lines: Lines::new(text),
             strings: FxHashMap::default(),
             open_scopes: Vec::new(),
+            namespaces: FxHashMap::default(),
             open_definitions: Vec::new(),
             named_by: vec![None, None],
             flow: Flow::default(),
@@ -137,7 +141,7 @@ impl Builder {
         &self.facts
     }
 
-    /// For the file's own fields: `exports`, `namespace`, `dormant`, `summary`.
+    /// For the file's own fields: `exports`, `binds_late`, `dormant`, `summary`.
     pub fn facts_mut(&mut self) -> &mut FileFacts {
         &mut self.facts
     }
@@ -211,6 +215,7 @@ impl Builder {
             parent,
             owner: Owner::None,
             globs: Vec::new(),
+            receiver: None,
             members: Run::EMPTY,
         };
         self.facts.scopes.push(scope);
@@ -246,6 +251,34 @@ impl Builder {
         let scope = self.open_scope(kind);
         self[scope].owner = Owner::Definition(owner);
         self[owner].members = Some(scope);
+        scope
+    }
+
+    /// Lets the code in a scope of members find those by bare name, with the inherited ones.
+    pub fn imply_this(&mut self, members: ScopeId) {
+        self[members].receiver = Some(self.term(Term::This(members)));
+    }
+
+    /// Makes a scope one with those of other files that share this name. Dots part the names that nest.
+    pub fn share(&mut self, scope: ScopeId, namespace: &str) {
+        let name = self.intern(namespace);
+        self.facts.shared.push((scope, name));
+    }
+
+    /// Opens a shared scope within the current one, or enters again one that has this whole name.
+    pub fn open_namespace(&mut self, namespace: &str) -> ScopeId {
+        let (name, parent) = (self.intern(namespace), self.scope());
+        let scope = self
+            .namespaces
+            .get(&(parent, name))
+            .copied()
+            .unwrap_or_else(|| {
+                let scope = self.new_scope(ScopeKind::Namespace);
+                self.share(scope, namespace);
+                self.namespaces.insert((parent, name), scope);
+                scope
+            });
+        self.enter_scope(scope);
         scope
     }
 

@@ -615,7 +615,7 @@ fn is_in_known_module(site: Use<'_>) -> bool {
         it.edge.evidence == Evidence::Exact
             && match it.edge.target {
                 Target::File(file) => files[file].fault.is_none(),
-                Target::Folder(_) => facts.namespace.is_some(),
+                Target::Folder(_) => !facts.shared.is_empty(),
                 _ => false,
             }
     })

@@ -63,8 +63,8 @@ impl<'g> Change<'g> {
         match (self.before, self.after) {
             _ if !was => is.then_some(false),
             (Some(before), Some(after)) if is => {
-                let same_package = before.facts.namespace.is_some()
-                    && before.facts.namespace == after.facts.namespace;
+                let same_package =
+                    before.namespace().is_some() && before.namespace() == after.namespace();
                 let is_elsewhere = self.kind == ChangeKind::Renamed
                     || (self.kind == ChangeKind::Moved && !same_package);
                 (is_elsewhere || self.is_reshaped)

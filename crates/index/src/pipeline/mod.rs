@@ -21,6 +21,7 @@ mod survey;
 use std::sync::Arc;
 
 use callweave_facts::{FileId, Key, Source, folder_of};
+use callweave_resolve::Tree;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
@@ -127,6 +128,8 @@ pub(crate) fn advance(
             if outcome.differs {
                 stale.push(outcome.id);
                 keys.extend(outcome.keys);
+                let came_or_went = |&key: &Key| old.is_published(key) != graph.is_published(key);
+                keys.extend(outcome.namespaces.into_iter().filter(came_or_went));
                 note_layout(
                     &old.files,
                     &mut graph,

@@ -30,6 +30,8 @@ pub(super) struct Outcome {
     pub facts: Option<Box<FileFacts>>,
     /// The keys of the outward facts that changed.
     pub keys: Vec<Key>,
+    /// The namespaces that it has joined or left.
+    pub namespaces: Vec<Key>,
 }
 
 impl Outcome {
@@ -40,6 +42,7 @@ impl Outcome {
             differs: false,
             facts: None,
             keys: Vec::new(),
+            namespaces: Vec::new(),
         }
     }
 }
@@ -141,17 +144,23 @@ impl Reader<'_> {
         let published = published.into_iter().map(Topic::Key);
         self.published.post(rows, id, &tally(published));
         self.words.post(rows, id, &contents.words);
-        let keys = if self.has_dependents {
-            FileFacts::changes(self.old.facts(id), facts)
-        } else {
-            Vec::new()
-        };
+        let (mut keys, mut namespaces) = (Vec::new(), Vec::new());
+        if self.has_dependents {
+            let old = self.old.facts(id);
+            keys = FileFacts::changes(old, facts);
+            let [before, after] =
+                [old, facts].map(|it| it.map(FileFacts::namespaces).unwrap_or_default());
+            if before != after {
+                namespaces = [before, after].concat();
+            }
+        }
         Outcome {
             id,
             file,
             differs: true,
             facts: contents.facts.filter(|_| self.keeps_facts),
             keys,
+            namespaces,
         }
     }
 }
@@ -176,7 +185,8 @@ fn digest(listed: &SourceFile, bytes: &[u8]) -> Result<(File, Contents), SkipRea
     let words = COUNTER.with_borrow_mut(|counter| counter.count(&[path, text].join("\n")));
     let file = File {
         role,
-        language,
+        // A header's own text says whether it is C or C++.
+        language: facts.as_ref().map(|it| it.language),
         lines: lines as u32,
         words: words.iter().map(|&(_, count)| count).sum(),
         symbols: facts.as_ref().map_or(0, |it| it.symbols().count() as u32),

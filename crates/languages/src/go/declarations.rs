@@ -5,11 +5,11 @@ use callweave_facts::{
     ScopeId, ScopeKind, SignatureId, Space, TermId, Timing, Visibility, folder_of,
 };
 
-use super::syntax::Node;
 use super::{
     Extractor, children, constraints, field, fields, is_test_path, listed, rules, span, start,
 };
 use crate::comments;
+use crate::syntax::Node;
 
 const TEST_PREFIXES: [&str; 4] = ["Test", "Benchmark", "Example", "Fuzz"];
 
@@ -32,11 +32,11 @@ impl Extractor<'_> {
         let name = children(clause).first().map_or("", |&it| self.spelling(it));
         let path = self.out.facts().path.clone();
         let constraint = constraints::of(&path, &self.text[..clause.bytes().start]);
-        let mut namespace = rules::package_key(folder_of(&path));
+        let mut namespace = folder_of(&path).to_owned();
         if constraint.is_ignored {
-            namespace = namespace.with(&format!("/{path}"));
+            namespace = format!("/{path}");
         } else if name.ends_with("_test") && is_test_path(&path) {
-            namespace = namespace.with("/test");
+            namespace += "//test";
         } else {
             self.out.offer(rules::name_key(), name);
         }
@@ -46,9 +46,9 @@ impl Extractor<'_> {
             &mut self.out,
             comments::lines_above(self.text, start(clause)).of(self.text),
         );
+        self.out.share(ScopeId::ROOT, &namespace);
         let facts = self.out.facts_mut();
-        (facts.namespace, facts.dormant, facts.summary) =
-            (Some(namespace), !constraint.is_usual, summary);
+        (facts.dormant, facts.summary) = (!constraint.is_usual, summary);
     }
 
     pub(super) fn import(&mut self, spec: Node<'_>) {

@@ -2,8 +2,8 @@
 
 use callweave_facts::{ReferenceKind, Space, Term, TermId};
 
-use super::syntax::Node;
 use super::{Extractor, children, field, listed, span, start};
+use crate::syntax::Node;
 
 impl Extractor<'_> {
     pub(super) fn expression(&mut self, node: Node<'_>) -> TermId {

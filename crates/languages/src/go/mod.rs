@@ -12,14 +12,14 @@ mod types;
 use callweave_facts::{Builder, FileFacts, Language, Span, TermId};
 use smallvec::SmallVec;
 
-use self::syntax::{Node, Tree};
 use crate::nesting::descend;
+use crate::syntax::{Node, Tree};
 use crate::{Grammar, Support};
 
-static GRAMMAR: Grammar = Grammar {
-    language: || tree_sitter_go::LANGUAGE.into(),
-    body: Some(("func f() {\n", "\n}")),
-};
+static GRAMMAR: Grammar = Grammar::new(
+    || tree_sitter_go::LANGUAGE.into(),
+    Some(("func f() {\n", "\n}")),
+);
 
 pub(crate) static SUPPORT: Support = Support {
     extensions: &[("go", Language::Go)],
@@ -42,7 +42,7 @@ struct Extractor<'a> {
 }
 
 fn extract(path: &str, language: Language, text: &str) -> FileFacts {
-    facts_of(path, language, text, &Tree::parse(text))
+    facts_of(path, language, text, &syntax::parse(text))
 }
 
 fn facts_of(path: &str, language: Language, text: &str, tree: &Tree<'_>) -> FileFacts {
@@ -130,7 +130,7 @@ mod tests {
         let mut differences = Vec::new();
         for (name, text) in files.chain([("sample", include_str!("syntax/sample.txt").to_owned())])
         {
-            match Tree::both_ways(&text) {
+            match syntax::both_ways(&text) {
                 [_, Some(slow)] if slow.fault.is_some() && name != "sample" => {}
                 [Some(fast), Some(slow)] => {
                     let [fast, slow] = [fast, slow].map(|it| outline(&text, &it));
@@ -166,7 +166,7 @@ mod tests {
             "func f() { if { } }",
         ] {
             assert!(
-                Tree::both_ways(&format!("package p\n{text}\n"))[0].is_none(),
+                syntax::both_ways(&format!("package p\n{text}\n"))[0].is_none(),
                 "{text}"
             );
         }

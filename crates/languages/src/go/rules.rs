@@ -18,26 +18,13 @@ static DIALECT: Dialect = Dialect {
     linearisation: Linearisation::BreadthFirst,
     narrowing: Narrowing::Never,
     checks_arity: true,
-    dynamic: false,
     text: "string",
     integer: "int",
-    tuple: None,
-    function: None,
-    root: None,
     iteration: &["__value"],
     index: "__index",
-    constructor: None,
-    call: None,
-    deref: None,
-    descriptor: None,
-    fallback: None,
-    whole_export: None,
     structural: true,
+    ..Dialect::PLAIN
 };
-
-pub(super) fn package_key(folder: &str) -> Key {
-    Key::custom(Family::Go, &format!("package {folder}"))
-}
 
 /// Its note is the name in the file's package clause.
 pub(super) fn name_key() -> Key {
@@ -238,10 +225,7 @@ impl Rules for GoRules {
         let Some((folder, is_proven)) = self.folder(project, from, specifier) else {
             return self.library_module(specifier);
         };
-        let package = Module::Namespace {
-            key: package_key(&folder),
-            folder,
-        };
+        let package = Module::Namespace(folder);
         if is_proven {
             package
         } else {

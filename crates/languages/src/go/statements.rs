@@ -2,8 +2,8 @@
 
 use callweave_facts::{ReferenceKind, ScopeKind, Term, TermId};
 
-use super::syntax::Node;
 use super::{Extractor, children, field, fields, listed};
+use crate::syntax::Node;
 
 impl Extractor<'_> {
     pub(super) fn statements(&mut self, node: Node<'_>) {

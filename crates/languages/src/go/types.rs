@@ -5,8 +5,8 @@ use callweave_facts::{
     ScopeKind, Space, Term, TermId, Timing,
 };
 
-use super::syntax::Node;
 use super::{Extractor, children, field, fields, listed, start};
+use crate::syntax::Node;
 
 impl Extractor<'_> {
     pub(super) fn type_of(&mut self, node: Option<Node<'_>>) -> TermId {

@@ -28,15 +28,10 @@ use crate::nesting::descend;
 use crate::{Grammar, Support, comments};
 pub(crate) use packages::sources_of;
 
-static TYPESCRIPT: Grammar = Grammar {
-    language: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
-    body: None,
-};
+static TYPESCRIPT: Grammar =
+    Grammar::new(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), None);
 
-static WITH_JSX: Grammar = Grammar {
-    language: || tree_sitter_typescript::LANGUAGE_TSX.into(),
-    body: None,
-};
+static WITH_JSX: Grammar = Grammar::new(|| tree_sitter_typescript::LANGUAGE_TSX.into(), None);
 
 pub(crate) static SUPPORT: Support = Support {
     extensions: &[

@@ -24,11 +24,8 @@ static DIALECT: Dialect = Dialect {
     index: INDEX,
     constructor: Some("constructor"),
     call: Some(CALL),
-    deref: None,
-    descriptor: None,
-    fallback: None,
     whole_export: Some(WHOLE_EXPORT),
-    structural: false,
+    ..Dialect::PLAIN
 };
 
 #[derive(Default)]

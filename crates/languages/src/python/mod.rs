@@ -19,10 +19,7 @@ use rustc_hash::FxHashMap;
 use crate::nesting::descend;
 use crate::{Grammar, Support};
 
-static GRAMMAR: Grammar = Grammar {
-    language: || tree_sitter_python::LANGUAGE.into(),
-    body: None,
-};
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_python::LANGUAGE.into(), None);
 
 pub(crate) static SUPPORT: Support = Support {
     extensions: &[

@@ -31,11 +31,9 @@ static DIALECT: Dialect = Dialect {
     index: "__getitem__",
     constructor: Some("__init__"),
     call: Some("__call__"),
-    deref: None,
     descriptor: Some("__get__"),
     fallback: Some("__getattr__"),
-    whole_export: None,
-    structural: false,
+    ..Dialect::PLAIN
 };
 
 /// Standard modules whose names repositories often give to folders of their own.

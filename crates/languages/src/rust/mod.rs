@@ -30,10 +30,10 @@ use crate::{Grammar, Support};
 use attributes::Conditions;
 use parse::{EDITION, Parsed};
 
-static GRAMMAR: Grammar = Grammar {
-    language: || tree_sitter_rust::LANGUAGE.into(),
-    body: Some(("fn f() {\n", "\n}")),
-};
+static GRAMMAR: Grammar = Grammar::new(
+    || tree_sitter_rust::LANGUAGE.into(),
+    Some(("fn f() {\n", "\n}")),
+);
 
 pub(crate) static SUPPORT: Support = Support {
     extensions: &[("rs", Language::Rust)],

@@ -13,21 +13,14 @@ static DIALECT: Dialect = Dialect {
     linearisation: Linearisation::DepthFirst,
     narrowing: Narrowing::Never,
     checks_arity: true,
-    dynamic: false,
     text: "str",
     integer: "i32",
-    tuple: None,
-    function: None,
     root: Some("Every"),
     iteration: &["into_iter", "next", "__try"],
     index: "index",
-    constructor: None,
-    call: None,
     deref: Some("deref"),
-    descriptor: None,
-    fallback: None,
-    whole_export: None,
-    structural: false,
+    closed: true,
+    ..Dialect::PLAIN
 };
 
 #[derive(Default)]

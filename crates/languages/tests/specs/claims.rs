@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use callweave_facts::FileId;
+use callweave_facts::{Definition, DefinitionFlags, FileId};
+use callweave_languages::customs::TestName;
+use callweave_languages::customs_of;
 use callweave_resolve::{Edge, Evidence, Resolution, Resolver, Site, Target, Tree};
 
 use crate::repository::Repository;
@@ -99,7 +101,34 @@ struct View<'a> {
 }
 
 impl View<'_> {
+    /// The command that runs the test on a line.
+    fn command(&self, line: u32) -> String {
+        let facts = self.tree.facts(self.file).unwrap();
+        let is_test = |it: &Definition| it.line == line && it.flags.contains(DefinitionFlags::TEST);
+        let Some((id, _)) = facts.symbols().find(|it| is_test(it.1)) else {
+            return "nothing".to_owned();
+        };
+        let test = TestName {
+            path: &facts.path,
+            names: facts.name_path(id),
+        };
+        let plan = (customs_of(facts.language).plan)(self.tree, &test);
+        let selection = plan.selector.map(|it| (plan.select)(vec![it]));
+        let words = [plan.command.words, selection.unwrap_or_default()]
+            .concat()
+            .join(" ");
+        match plan.command.folder.as_str() {
+            "" => words,
+            folder => format!("cd {folder} && {words}"),
+        }
+    }
+
     fn holds(&self, line: u32, claim: &str) -> Result<(), String> {
+        if let Some(claimed) = claim.strip_prefix("runs ") {
+            return Some(self.command(line))
+                .filter(|it| it != claimed)
+                .map_or(Ok(()), Err);
+        }
         let at = ["->", "~>", "?>"]
             .iter()
             .find_map(|arrow| claim.find(arrow))

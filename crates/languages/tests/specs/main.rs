@@ -9,25 +9,16 @@ use std::{fs, thread};
 
 use callweave_resolve::STACK_BYTES;
 
-#[test]
-fn python() {
-    run("python");
+macro_rules! folders {
+    ($($name:ident)*) => {$(
+        #[test]
+        fn $name() {
+            run(stringify!($name));
+        }
+    )*};
 }
 
-#[test]
-fn javascript() {
-    run("javascript");
-}
-
-#[test]
-fn go() {
-    run("go");
-}
-
-#[test]
-fn rust() {
-    run("rust");
-}
+folders!(python jupyter javascript components go rust java kotlin csharp c cpp php ruby swift dart bash);
 
 fn run(family: &str) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR"))

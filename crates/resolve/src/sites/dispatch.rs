@@ -4,7 +4,7 @@ use callweave_facts::{BaseKind, DefinitionFlags, DefinitionId, DefinitionKind, K
 
 use super::{Sites, Targets};
 use crate::solver::{Def, Function, Shape, Ty, Tys};
-use crate::{EdgeKind, Evidence, Site};
+use crate::{EdgeKind, Evidence, Overloading, Site};
 
 impl<'t> Sites<'_, 't> {
     pub(super) fn dispatch(&mut self, id: DefinitionId) {
@@ -32,6 +32,10 @@ impl<'t> Sites<'_, 't> {
                 .filter(|it| matches!(it.kind, BaseKind::Extends | BaseKind::Implements))
                 .map(|it| it.term)
         };
+        let is_partial = facts.namespace(facts[id].scope).is_some();
+        if self.solver.dialect.overloading != Overloading::None || is_partial {
+            return self.overrides_by_signature(id);
+        }
         let terms: Vec<_> = match facts[facts[id].scope].owner {
             Owner::Definition(owner) => inherited(owner).collect(),
             Owner::Extension(extension) if self.solver.dialect.structural => {
@@ -60,6 +64,23 @@ impl<'t> Sites<'_, 't> {
                         self.symbol(def),
                     );
                 }
+            }
+        }
+    }
+
+    fn overrides_by_signature(&mut self, id: DefinitionId) {
+        let def = Def {
+            unit: self.unit,
+            id,
+        };
+        for declared in self.solver.overridden_overloads(def) {
+            for (def, evidence) in Targets::of(self.solver, declared, false).graded() {
+                self.push(
+                    Site::Definition(id),
+                    EdgeKind::Override,
+                    evidence,
+                    self.symbol(def),
+                );
             }
         }
     }

@@ -15,8 +15,8 @@ use callweave_facts::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Sites, Targets};
-use crate::Evidence;
 use crate::solver::{Arguments, Def, Function, List, Shape, Ty};
+use crate::{Evidence, Overloading};
 
 /// More than this is a list that nobody reads: the call is then left unresolved.
 const MOST_CANDIDATES: usize = 8;
@@ -227,6 +227,51 @@ impl<'t> Sites<'_, 't> {
             .into_iter()
             .filter(|it| !has_outside_rival || it.1 >= 0)
             .map(|it| (it.0, Evidence::Ambiguous))
+            .collect()
+    }
+
+    /// The extension methods for other packages' types. The receiver's type is one such, whose bases are not known.
+    pub(super) fn extending_outside(
+        &mut self,
+        of: TermId,
+        name: &'t str,
+        arguments: &Arguments<'t>,
+    ) -> Vec<(Def, Evidence)> {
+        if self.solver.dialect.overloading != Overloading::Inherited
+            || self.solver.is_library_member(name)
+        {
+            return Vec::new();
+        }
+        let receiver = self.solver.value(self.unit, of);
+        let ancestry = self.solver.ancestry(receiver);
+        if !ancestry.iter().any(|&it| self.solver.is_outside(it)) {
+            return Vec::new();
+        }
+        let mut found = self.methods_named(name).to_vec();
+        found.retain(|&def| {
+            let facts = self.solver.facts(def.unit);
+            if !matches!(facts[facts[def.id].scope].owner, Owner::Extension(_)) {
+                return false;
+            }
+            let (holder, function) = (
+                self.holder(def),
+                self.solver.function(def, List::EMPTY, false),
+            );
+            !self.solver.is_own_type(holder)
+                && self
+                    .solver
+                    .as_function(function)
+                    .is_some_and(|it| self.solver.takes(it, arguments))
+        });
+        let evidence = if found.len() == 1 {
+            Evidence::Inferred
+        } else {
+            Evidence::Ambiguous
+        };
+        found
+            .into_iter()
+            .take(MOST_CANDIDATES)
+            .map(|it| (it, evidence))
             .collect()
     }
 

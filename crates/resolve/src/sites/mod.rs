@@ -125,7 +125,8 @@ impl<'t> Sites<'_, 't> {
         for one in self.solver.types.alternatives(meaning) {
             let target = match self.solver.shape(one) {
                 Shape::File(file) => Target::File(file),
-                Shape::Folder(folder) | Shape::Namespace { folder, .. } => {
+                Shape::Namespace { .. } if self.solver.dialect.nested_namespaces => continue,
+                Shape::Folder(folder) | Shape::Namespace { name: folder, .. } => {
                     self.resolution
                         .folders
                         .push(self.solver.types.spell(folder).to_owned());
@@ -154,11 +155,13 @@ impl<'t> Sites<'_, 't> {
         else {
             return;
         };
-        if let Term::Specialise { of, .. } = self.facts[callee] {
-            callee = of;
+        let mut type_arguments = 0;
+        if let Term::Specialise { of, arguments } = self.facts[callee] {
+            (callee, type_arguments) = (of, self.facts.terms_in(arguments).len());
         }
         let arguments = self.solver.written(self.unit, arguments);
         let meaning = self.solver.meaning(self.unit, callee);
+        let meaning = self.solver.with_arity(meaning, type_arguments);
         let meaning = self.solver.choose_implementations(meaning, &arguments);
         let mut targets = Targets::of(self.solver, meaning, true);
         targets.symbols.retain(|it| self.can_name(it.0));
@@ -166,17 +169,19 @@ impl<'t> Sites<'_, 't> {
         for (def, evidence) in targets.graded() {
             self.push(site, EdgeKind::Call, evidence, self.symbol(def));
         }
-        if !found
-            && !targets.is_surely_outside()
-            && let Term::Member { of, name, .. } = self.facts[callee]
-        {
-            let guesses = self.guess(
-                reference,
-                of,
-                &self.facts[name],
-                &arguments,
-                targets.outside,
-            );
+        let member = match self.facts[callee] {
+            Term::Member { of, name, .. } => Some((of, &self.facts[name])),
+            Term::Free { name, .. } if self.facts.binds_late => {
+                Some((TermId::UNKNOWN, &self.facts[name]))
+            }
+            _ => None,
+        };
+        if let Some((of, name)) = member.filter(|_| !found) {
+            let guesses = if targets.is_surely_outside() {
+                self.extending_outside(of, name, &arguments)
+            } else {
+                self.guess(reference, of, name, &arguments, targets.outside)
+            };
             found = !guesses.is_empty();
             for (def, evidence) in guesses {
                 self.push(site, EdgeKind::Call, evidence, self.symbol(def));
@@ -197,6 +202,7 @@ impl<'t> Sites<'_, 't> {
         }
         for &instance in &targets.constructed {
             let constructor = self.solver.constructor_places(instance);
+            let constructor = self.solver.select(constructor, &arguments);
             for (def, evidence) in Targets::of(self.solver, constructor, false).graded() {
                 self.push(site, EdgeKind::Construct, evidence, self.symbol(def));
             }

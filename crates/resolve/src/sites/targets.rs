@@ -3,8 +3,8 @@
 use callweave_facts::{DefinitionFlags, DefinitionKind, Term};
 use smallvec::SmallVec;
 
-use crate::Evidence;
 use crate::solver::{Def, Function, Shape, Solver, Ty, Tys};
+use crate::{Evidence, Overloading};
 
 /// Modules that hand on one another's whole export could do so in a circle.
 const MOST_HOPS: u8 = 8;
@@ -29,6 +29,9 @@ impl Targets {
         targets.add_all(solver, meaning, follow, MOST_HOPS);
         if targets.symbols.len() > 1 {
             targets.drop_other_declarations(solver);
+            if solver.dialect.overloading != Overloading::None {
+                targets.doubt_overloads(solver);
+            }
         }
         targets
     }
@@ -173,7 +176,10 @@ impl Targets {
             return;
         }
         self.symbols.push((def, source.is_doubted()));
-        if solver.definition(def).kind == DefinitionKind::Class {
+        let kind = solver.definition(def).kind;
+        if kind == DefinitionKind::Class
+            || (kind.is_type() && solver.dialect.overloading != Overloading::None)
+        {
             let instance = solver.types.instance(def, &[]);
             self.constructed
                 .push(solver.types.as_sure_as(instance, source));
@@ -186,6 +192,16 @@ impl Targets {
             .is_none_or(|known| known.is_doubted() && !outside.is_doubted())
         {
             self.outside = Some(outside);
+        }
+    }
+
+    /// Where no arguments have chosen, a name may mean any of its functions. A prototype yields to those.
+    fn doubt_overloads(&mut self, solver: &Solver<'_>) {
+        if !self.symbols.iter().all(|it| solver.is_prototype(it.0)) {
+            self.symbols.retain(|it| !solver.is_prototype(it.0));
+        }
+        if self.symbols.iter().filter(|it| !it.1).count() > 1 {
+            self.symbols.iter_mut().for_each(|it| it.1 = true);
         }
     }
 

@@ -28,6 +28,13 @@ impl<'t> Solver<'t> {
 
     fn linearise(&mut self, ty: Ty) -> Vec<Ty> {
         let mut bases = self.bases(ty);
+        if self.dialect.extensions_add_bases {
+            bases.extend(
+                self.added_bases(ty)
+                    .iter()
+                    .map(|&it| (it, BaseKind::Implements)),
+            );
+        }
         bases.sort_by_key(|base| base.1 == BaseKind::Implements);
         let mut lines: Vec<Vec<Ty>> = Vec::new();
         for (base, kind) in bases {
@@ -103,13 +110,21 @@ impl<'t> Solver<'t> {
         }
     }
 
-    fn bases(&mut self, ty: Ty) -> Vec<(Ty, BaseKind)> {
+    pub(super) fn bases(&mut self, ty: Ty) -> Vec<(Ty, BaseKind)> {
         let extends = |all: &[Ty]| all.iter().map(|&it| (it, BaseKind::Extends)).collect();
         match self.shape(ty) {
             Shape::Instance(def, arguments)
                 if self.definition(def).kind == DefinitionKind::Variant =>
             {
                 extends(&[self.enum_of(def, arguments)])
+            }
+            Shape::Instance(def, arguments) if self.is_partial(def) => {
+                let mut bases = Vec::new();
+                for part in self.parts(def) {
+                    let env = self.env_of(part, arguments);
+                    bases.extend(self.declared_bases(part, env));
+                }
+                bases
             }
             Shape::Instance(def, _) if self.definition(def).bases.is_empty() => Vec::new(),
             Shape::Instance(def, arguments) => {

@@ -9,6 +9,8 @@ use super::generics::Solutions;
 use super::types::Holds;
 use super::{Def, Function, List, Query, Shape, Solver, Ty, Tys, Unit};
 
+const RECEIVER: usize = Signature::RECEIVER as usize;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Given {
     /// Evaluated only if a type parameter or a choice of overload depends on it.
@@ -55,6 +57,7 @@ impl Arguments<'_> {
         let parameters = &signature.parameters;
         let of_kind = |kind| parameters.iter().position(|it| it.kind == kind);
         match self.list[index].0 {
+            Some(Signature::TRAILING) => parameters.len().checked_sub(1),
             Some(keyword) => parameters
                 .iter()
                 .position(|it| facts[it.name] == *keyword)
@@ -175,6 +178,7 @@ impl<'t> Solver<'t> {
         let mut instance = self.with_open_arguments(instance);
         if self.types.holds(instance, Holds::OPEN) {
             let constructor = self.constructor(instance);
+            let constructor = self.choose_implementations(constructor, arguments);
             let chosen = self.choose_overload(constructor, arguments);
             let solutions = match self.shape(chosen) {
                 Shape::Function(function) => {
@@ -206,11 +210,11 @@ impl<'t> Solver<'t> {
     }
 
     pub fn declared_parameter(&mut self, function: Function, index: usize) -> Ty {
-        let declared = self
-            .signature(function)
-            .parameters
-            .get(index)
-            .and_then(|it| it.declared);
+        let signature = self.signature(function);
+        let declared = match signature.parameters.get(index) {
+            None if index == RECEIVER => signature.receiver.or(Some(TermId::NOTHING)),
+            parameter => parameter.and_then(|it| it.declared),
+        };
         let declared = declared.map_or(Ty::UNKNOWN, |term| self.value(function.unit, term));
         self.substitute(declared, function.env)
     }
@@ -297,10 +301,11 @@ impl<'t> Solver<'t> {
     /// A parameter's value, within its function.
     pub(super) fn parameter(&mut self, unit: Unit, signature: SignatureId, index: usize) -> Ty {
         let signature = &self.facts(unit)[signature];
-        let Some(parameter) = signature.parameters.get(index) else {
+        let parameter = signature.parameters.get(index);
+        if parameter.is_none() && index != RECEIVER {
             return Ty::UNKNOWN;
-        };
-        let mut value = match (parameter.declared, signature.context) {
+        }
+        let mut value = match (parameter.and_then(|it| it.declared), signature.context) {
             (Some(declared), _) => self.value(unit, declared),
             (
                 None,
@@ -316,11 +321,14 @@ impl<'t> Solver<'t> {
             }
             (None, None) => Ty::UNKNOWN,
         };
-        if let Some(likely) = parameter.likely.filter(|_| !value.is_known()) {
+        if let Some(likely) = parameter
+            .and_then(|it| it.likely)
+            .filter(|_| !value.is_known())
+        {
             let likely = self.value(unit, likely);
             value = self.types.doubted(likely);
         }
-        if value == Ty::NOTHING {
+        if value == Ty::NOTHING && index != RECEIVER {
             Ty::UNKNOWN
         } else {
             value
@@ -332,7 +340,8 @@ impl<'t> Solver<'t> {
         let parameters = &self.signature(function).parameters;
         let rest = parameters
             .iter()
-            .position(|it| it.kind == ParameterKind::Rest);
+            .position(|it| it.kind == ParameterKind::Rest)
+            .filter(|_| index != RECEIVER);
         self.declared_parameter(function, rest.map_or(index, |rest| rest.min(index)))
     }
 
@@ -345,6 +354,7 @@ impl<'t> Solver<'t> {
         if argument >= arguments.list.len() {
             return Ty::UNKNOWN;
         }
+        let callee = self.select(callee, &arguments);
         let passed = self.each(callee, |solver, callee| {
             let callee = match solver.shape(callee) {
                 Shape::Function(_) | Shape::Overloads(_) | Shape::Class(_) => callee,
@@ -354,7 +364,8 @@ impl<'t> Solver<'t> {
             let callee = match solver.shape(callee) {
                 Shape::Class(instance) => {
                     let instance = solver.with_open_arguments(instance);
-                    solver.constructor(instance)
+                    let constructor = solver.constructor(instance);
+                    solver.select(constructor, &arguments)
                 }
                 _ => callee,
             };
@@ -407,7 +418,7 @@ impl<'t> Solver<'t> {
                     Shape::Overloads(list) => self.types.slice(list)[0],
                     _ => callable,
                 };
-                match self.shape(first) {
+                match self.shape(self.types.alternatives(first)[0]) {
                     Shape::Function(function) => Some(function),
                     _ => None,
                 }

@@ -9,6 +9,7 @@ use super::generics::Solutions;
 use super::members::Lookup;
 use super::types::{Access, Env};
 use super::{Def, List, Query, Shape, Solver, Ty, Tys, Unit};
+use crate::Overloading;
 
 /// A selection among a type's extensions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,7 +28,7 @@ impl<'t> Solver<'t> {
     fn extensions(&mut self, ty: Option<Ty>, wanted: Wanted<'t>) -> Rc<[Ty]> {
         let head = match ty.map(|ty| self.shape(ty)) {
             Some(Shape::Instance(def, _)) => Some(self.types.instance(def, &[])),
-            Some(Shape::Outside { package, path, .. }) if self.dialect.deref.is_some() => {
+            Some(Shape::Outside { package, path, .. }) if self.dialect.closed => {
                 let held = Ty::NOTHING;
                 Some(self.types.make(Shape::Outside {
                     package,
@@ -94,6 +95,10 @@ impl<'t> Solver<'t> {
             None if head.is_none() => units.push(self.library(self.rules.prelude())),
             _ => {}
         }
+        for facts in self.rules.extending_libraries() {
+            let unit = self.library(facts);
+            units.extend((!units.contains(&unit)).then_some(unit));
+        }
         let mut found = Vec::new();
         for unit in units {
             let facts = self.facts(unit);
@@ -120,7 +125,7 @@ impl<'t> Solver<'t> {
     }
 
     /// Another package may offer one type under several paths; the standard library does not.
-    fn same_type(&self, left: Ty, right: Ty) -> bool {
+    pub(super) fn same_type(&self, left: Ty, right: Ty) -> bool {
         match (self.shape(left), self.shape(right)) {
             (
                 Shape::Outside {
@@ -206,7 +211,7 @@ impl<'t> Solver<'t> {
     }
 
     /// Whether a known argument of `ty` is not the one that `target` spells out.
-    fn conflicts(&self, target: Ty, ty: Ty) -> bool {
+    pub(super) fn conflicts(&self, target: Ty, ty: Ty) -> bool {
         let (Shape::Instance(left, wanted), Shape::Instance(right, given)) =
             (self.shape(target), self.shape(ty))
         else {
@@ -229,13 +234,14 @@ impl<'t> Solver<'t> {
                 continue;
             };
             let bindings = self.bindings_named(unit, extension.members, lookup.name, lookup.space);
-            if inherent && extension.interface.is_some() {
+            let is_of_trait = extension.interface.is_some() && !self.dialect.extensions_add_bases;
+            if inherent && is_of_trait {
                 continue;
             }
             let Some(env) = self.applied(unit, extension, ty, lookup.receiver) else {
                 continue;
             };
-            if extension.interface.is_none() && !std::mem::replace(&mut inherent, true) {
+            if !is_of_trait && !std::mem::replace(&mut inherent, true) {
                 found.clear();
             }
             self.note(unit, FileFacts::HEAD);
@@ -339,10 +345,12 @@ impl<'t> Solver<'t> {
 
     /// A member that every type within some bounds has.
     pub(super) fn in_blankets(&mut self, lookup: Lookup<'t>) -> Ty {
-        for &extension in self
-            .extensions(None, Wanted::Supplying(lookup.name, lookup.space))
-            .iter()
-        {
+        let wanted = match self.dialect.overloading {
+            Overloading::None => Wanted::Supplying(lookup.name, lookup.space),
+            _ => Wanted::Defining(lookup.name, lookup.space),
+        };
+        let mut overloads = Tys::new();
+        for &extension in self.extensions(None, wanted).iter() {
             let Some((unit, extension)) = self.extension(extension) else {
                 continue;
             };
@@ -354,10 +362,31 @@ impl<'t> Solver<'t> {
                 if bindings.is_empty() {
                     return self.supplied(unit, extension, env, lookup);
                 }
-                return self.places(unit, &bindings, lookup.space, env, lookup.access);
+                overloads.push(self.places(unit, &bindings, lookup.space, env, lookup.access));
+                if self.dialect.overloading == Overloading::None {
+                    break;
+                }
             }
         }
-        Ty::ABSENT
+        if overloads.is_empty() {
+            Ty::ABSENT
+        } else {
+            self.types.union(&overloads)
+        }
+    }
+
+    /// The interfaces that extensions give to a type.
+    pub(super) fn added_bases(&mut self, ty: Ty) -> Tys {
+        let mut bases = Tys::new();
+        for &extension in self.extensions(Some(ty), Wanted::All).iter() {
+            if let Some((unit, extension)) = self
+                .extension(extension)
+                .filter(|it| it.1.interface.is_some())
+            {
+                bases.push(self.interface(unit, extension, List::EMPTY));
+            }
+        }
+        bases
     }
 
     fn supplies(&mut self, unit: Unit, extension: &Extension, name: &str, space: Space) -> bool {

@@ -5,7 +5,7 @@ use callweave_facts::{
 };
 
 use super::{Arguments, Function, Shape, Solver, Ty, Unit};
-use crate::Flaw;
+use crate::{Flaw, Overloading};
 
 /// Aliases within a file may name one another in a circle.
 const MOST_ALIASES: u8 = 8;
@@ -41,6 +41,13 @@ impl<'t> Solver<'t> {
             },
             Term::Module(_) | Term::Free { .. } => match self.meaning(unit, term) {
                 found if !found.is_known() => (found != Ty::NOTHING).then_some(Flaw::Unbound),
+                found
+                    if self.dialect.closed
+                        && facts.binds_late
+                        && matches!(facts[term], Term::Free { .. }) =>
+                {
+                    self.is_outside(found).then_some(Flaw::OnlyOutside)
+                }
                 found => self.is_conjecture(found).then_some(Flaw::OnlyOutside),
             },
             Term::Bound { .. } | Term::First(_) => {
@@ -118,6 +125,9 @@ impl<'t> Solver<'t> {
         let (callee, arguments) = (self.value(unit, callee), self.written(unit, arguments));
         let mut flaw = None;
         for mut one in self.types.alternatives(callee) {
+            if flaw.is_some() && self.dialect.closed && self.is_conjecture(one) {
+                continue;
+            }
             if let Shape::Class(instance) = self.shape(one) {
                 let Shape::Instance(def, _) = self.shape(instance) else {
                     return None;
@@ -131,6 +141,9 @@ impl<'t> Solver<'t> {
             }
             let signatures = match self.shape(one) {
                 Shape::Overloads(list) => self.types.items(list).to_vec(),
+                _ if self.dialect.overloading != Overloading::None => {
+                    self.types.alternatives(one).to_vec()
+                }
                 _ => vec![one],
             };
             for signature in signatures {

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::types::Access;
 use super::{Arguments, Def, Function, List, Query, Shape, Solver, Ty, Tys, Unit};
+use crate::Overloading;
 
 /// `Pin<Box<Arc<Mutex<T>>>>` is about as deep as pointers go.
 pub(super) const MOST_DEREFS: usize = 6;
@@ -135,10 +136,14 @@ impl<'t> Solver<'t> {
         // The first ancestor whose members are not all known: any name may be one of its own.
         let mut opaque = None;
         let mut assigned = None;
+        let mut overloads = Tys::new();
         for &ancestor in ancestry {
             let mut found = self.own_member(self.bare(ancestor), lookup);
             if found == Ty::ABSENT {
                 found = self.in_extensions(ancestor, lookup);
+            } else if self.are_overloads(found) {
+                let more = self.in_extensions(ancestor, lookup);
+                found = self.types.union(&[found, more]);
             }
             if found == Ty::ABSENT {
                 let is_opaque = ancestor == Ty::UNKNOWN
@@ -150,12 +155,28 @@ impl<'t> Solver<'t> {
             if opaque.is_some() && self.dialect.dynamic {
                 found = self.types.doubted(found);
             }
+            if self.dialect.overloading == Overloading::Inherited
+                && Some(lookup.name) != self.dialect.constructor
+                && self.are_overloads(found)
+            {
+                self.add_inherited(&mut overloads, found);
+                continue;
+            } else if !overloads.is_empty() {
+                continue;
+            }
             match (self.is_merely_assigned(found), assigned) {
                 (true, None) => assigned = Some(found),
                 (true, Some(_)) => {}
                 (false, Some(nearer)) if self.is_set_in_class(nearer) => return nearer,
                 (false, _) => return found,
             }
+        }
+        if !overloads.is_empty() {
+            // A call that fits none of them is for one that is out of sight.
+            let unseen = self.beyond(ancestry, opaque, lookup.name);
+            overloads.push(self.types.doubted(unseen));
+            overloads.retain(|it| it.is_known());
+            return self.types.union(&overloads);
         }
         if let Some(found) = assigned {
             return found;
@@ -166,7 +187,7 @@ impl<'t> Solver<'t> {
                 return found;
             }
         }
-        if self.dialect.deref.is_some() {
+        if self.dialect.closed && lookup.space != Space::TYPE || self.dialect.deref.is_some() {
             let found = self.in_blankets(lookup);
             if found != Ty::ABSENT {
                 return found;
@@ -275,6 +296,12 @@ impl<'t> Solver<'t> {
         let Some(scope) = self.definition(def).members else {
             return Ty::ABSENT;
         };
+        if self.is_partial(def) {
+            let found = self.in_parts(def, arguments, lookup);
+            if found != Ty::ABSENT {
+                return found;
+            }
+        }
         let mut bindings = self.bindings_named(def.unit, scope, lookup.name, lookup.space);
         let has_globs = !self.facts(def.unit)[scope].globs.is_empty();
         if bindings.is_empty() && !has_globs {
@@ -292,7 +319,7 @@ impl<'t> Solver<'t> {
     }
 
     /// Among several bindings of one member, keeps those that say most about it.
-    fn prefer_declarations(
+    pub(super) fn prefer_declarations(
         &self,
         unit: Unit,
         bindings: &mut SmallVec<[BindingId; 4]>,

@@ -18,7 +18,7 @@
 //! Each answer also holds the lookups behind it, as a node of a graph that shares common parts. A file's
 //! lookups are the keys that can be reached from the answers that it used.
 
-use callweave_facts::{BindingId, Key, Space, StrId, TermId};
+use callweave_facts::{BindingId, Key, ScopeId, Space, StrId, TermId};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 
@@ -38,6 +38,9 @@ pub(crate) enum Query<'t> {
     Alias(Unit, BindingId, Space),
     Module(Unit, StrId),
     Global(Unit, &'t str, Space),
+    /// A name in the namespace that a scope shares.
+    Shared(Unit, ScopeId, &'t str, Space),
+    Parts(Def),
     Prelude(&'t str),
     Member(Ty, &'t str, Space),
     Export {

@@ -1,10 +1,9 @@
 //! Finding names in modules: imports, globs, namespaces and the prelude.
 
-use callweave_facts::{BindingFlags, FileFacts, FileId, Key, ScopeId, ScopeKind, Space, StrId};
-use smallvec::SmallVec;
+use callweave_facts::{BindingFlags, FileFacts, FileId, ScopeId, ScopeKind, Space, StrId};
 
 use super::types::{Access, Env};
-use super::{List, Query, Shape, Solver, Ty, Unit};
+use super::{List, Query, Shape, Solver, Ty, Tys, Unit};
 use crate::Module;
 
 /// Past this, a path into another package is a chain of calls on results, and names nothing.
@@ -20,25 +19,32 @@ impl<'t> Solver<'t> {
                 }
                 None => solver.rules.library_module(specifier),
             };
-            solver.module(module)
+            solver.module(module, Some(unit))
         })
     }
 
-    fn module(&mut self, module: Module) -> Ty {
+    pub(super) fn module(&mut self, module: Module, from: Option<Unit>) -> Ty {
         let shape = match module {
             Module::File(file) => Shape::File(file),
             Module::Inner(file, names) => return self.inner_module(file, &names),
-            Module::Namespace { key, folder } => Shape::Namespace {
-                key,
-                folder: self.types.text(&folder),
+            Module::Namespace(name) => Shape::Namespace {
+                name: self.types.text(&name),
+                from: from.filter(|_| self.dialect.nested_namespaces),
             },
+            Module::Several(modules) => {
+                let all: Tys = modules
+                    .into_iter()
+                    .map(|it| self.module(it, from))
+                    .collect();
+                return self.types.union(&all);
+            }
             Module::Folder(folder) => Shape::Folder(self.types.text(&folder)),
             Module::Library(facts) => {
                 Shape::Record(self.library(facts), facts.exports, List::EMPTY)
             }
             Module::External { package, path } => return self.types.outside(&package, &path),
             Module::Likely(module) => {
-                let module = self.module(*module);
+                let module = self.module(*module, from);
                 return self.types.doubted(module);
             }
             Module::Missing => return Ty::UNKNOWN,
@@ -66,16 +72,34 @@ impl<'t> Solver<'t> {
     }
 
     pub(super) fn prelude(&mut self) -> Ty {
-        self.module(Module::Library(self.rules.prelude()))
+        self.module(Module::Library(self.rules.prelude()), None)
     }
 
-    /// A name that its file does not bind.
+    /// A name that its file does not bind, or leaves to the resolver.
     pub(super) fn free(&mut self, unit: Unit, scope: ScopeId, name: &'t str, space: Space) -> Ty {
         let facts = self.facts(unit);
-        let mut fallback = Ty::UNKNOWN;
+        let (mut fallback, mut has_unknown_receiver) = (Ty::UNKNOWN, false);
         for scope in std::iter::successors(Some(scope), |&it| facts[it].parent) {
-            let is_seen = !matches!(facts[scope].kind, ScopeKind::Members | ScopeKind::ClassBody);
-            if !is_seen || facts[scope].globs.is_empty() {
+            if let Some(receiver) = facts[scope].receiver {
+                let receiver = self.value(unit, receiver);
+                has_unknown_receiver |= receiver == Ty::UNKNOWN;
+                match self.member(receiver, name, space) {
+                    found if self.is_outside(found) => fallback = self.types.doubted(found),
+                    found if found.is_known() => return found,
+                    _ => {}
+                }
+            }
+            if matches!(facts[scope].kind, ScopeKind::Members | ScopeKind::ClassBody) {
+                continue;
+            }
+            if facts[scope].kind.is_outward() && (facts.binds_late || !facts.shared.is_empty()) {
+                let query = Query::Shared(unit, scope, name, space);
+                let found = self.ask(query, |solver| solver.in_outward(unit, scope, name, space));
+                if found.is_known() {
+                    return found;
+                }
+            }
+            if facts[scope].globs.is_empty() {
                 continue;
             }
             match self.through_globs(unit, scope, List::EMPTY, name, space, true) {
@@ -87,7 +111,45 @@ impl<'t> Solver<'t> {
         let global = self.ask(Query::Global(unit, name, space), |solver| {
             solver.global(unit, name, space)
         });
-        if global.is_known() { global } else { fallback }
+        if global.is_known() {
+            global
+        } else if !self.dialect.closed
+            || !facts.binds_late
+            || (has_unknown_receiver && space != Space::TYPE)
+        {
+            fallback
+        } else if fallback.is_known() && !space.contains(Space::TYPE) {
+            self.types.alternatives(fallback)[0].sure()
+        } else {
+            self.types.outside("", name)
+        }
+    }
+
+    /// A name in a module or a namespace around its use.
+    fn in_outward(&mut self, unit: Unit, scope: ScopeId, name: &'t str, space: Space) -> Ty {
+        let facts = self.facts(unit);
+        let namespace = facts.namespace(scope).filter(|_| self.file(unit).is_some());
+        if facts.binds_late {
+            let mut own = self.bindings_named(unit, scope, name, space);
+            own.retain(|id| {
+                namespace.is_none() || (facts[*id].definition.is_none() && !facts[*id].is_shared())
+            });
+            let found = self.places(unit, &own, space, List::EMPTY, Access::Name);
+            if found.is_known() {
+                return found;
+            }
+        } else {
+            self.note(unit, FileFacts::HEAD);
+        }
+        namespace.map_or(Ty::ABSENT, |it| {
+            self.in_namespace(it, name, space, Some(unit))
+        })
+    }
+
+    pub fn is_outside(&self, found: Ty) -> bool {
+        let all = self.types.alternatives(found);
+        all.iter()
+            .all(|&it| matches!(self.shape(it), Shape::Outside { .. }))
     }
 
     /// Whether a lookup found only that something outside the repository might have the name.
@@ -99,58 +161,16 @@ impl<'t> Solver<'t> {
 
     fn global(&mut self, unit: Unit, name: &'t str, space: Space) -> Ty {
         if let Some(file) = self.file(unit) {
-            self.note(unit, FileFacts::HEAD);
-            if let Some(namespace) = self.facts(unit).namespace {
-                let found = self.in_namespace(namespace, name, space, Some(unit));
-                if found.is_known() {
-                    return found;
-                }
+            if !self.facts(unit).binds_late {
+                self.note(unit, FileFacts::HEAD);
             }
             if let Some(module) = self.consult(|rules, project| rules.unbound(project, file, name))
             {
-                return self.module(module);
+                return self.module(module, Some(unit));
             }
         }
         let prelude = self.prelude();
         self.export(prelude, name, space, true)
-    }
-
-    fn in_namespace(
-        &mut self,
-        namespace: Key,
-        name: &'t str,
-        space: Space,
-        from: Option<Unit>,
-    ) -> Ty {
-        let asker = from.and_then(|unit| self.file(unit));
-        let asker_is_dormant = from.is_some_and(|unit| self.facts(unit).dormant);
-        let mut found: SmallVec<[(Ty, bool); 4]> = SmallVec::new();
-        let files = self.publishers(namespace.with(name));
-        for &file in &files {
-            let Some(unit) = self.unit(file) else {
-                continue;
-            };
-            let facts = self.facts(unit);
-            self.note(unit, FileFacts::HEAD);
-            let apart = files.len() > 1
-                && asker.is_some_and(|from| {
-                    !self.consult(|rules, project| rules.builds_with(project, from, file))
-                });
-            if facts.namespace != Some(namespace) || apart {
-                continue;
-            }
-            let mut bindings = self.bindings_named(unit, ScopeId::ROOT, name, space);
-            bindings.retain(|id| facts[*id].definition.is_some());
-            if !bindings.is_empty() {
-                let places = self.places(unit, &bindings, space, List::EMPTY, Access::Name);
-                found.push((places, facts.dormant || asker_is_dormant));
-            }
-        }
-        if found.is_empty() {
-            Ty::ABSENT
-        } else {
-            self.twins(&found)
-        }
     }
 
     /// A name in a module or a record. `unlisted` admits the names that a glob would leave out.
@@ -180,7 +200,13 @@ impl<'t> Solver<'t> {
                 solver.note(unit, FileFacts::HEAD);
                 solver.in_scope(unit, scope, env, name, space, unlisted)
             }
-            Shape::Namespace { key, .. } => solver.in_namespace(key, name, space, None),
+            Shape::Namespace {
+                name: namespace,
+                from,
+            } => {
+                let namespace = solver.types.shared_text(namespace);
+                solver.in_namespace(&namespace, name, space, from)
+            }
             _ => Ty::ABSENT,
         });
         if found == Ty::NOTHING {
@@ -288,6 +314,11 @@ impl<'t> Solver<'t> {
         let parent = match self.shape(module) {
             Shape::File(file) => Module::File(file),
             Shape::Folder(folder) => Module::Folder(self.types.spell(folder).to_owned()),
+            Shape::Namespace {
+                name: namespace, ..
+            } if self.dialect.nested_namespaces => {
+                return self.beyond_namespace(namespace, name);
+            }
             Shape::Record(unit, scope, _) if found == Ty::ABSENT && self.file(unit).is_none() => {
                 let facts = self.facts(unit);
                 let holder = match facts[scope].owner {
@@ -300,7 +331,7 @@ impl<'t> Solver<'t> {
             _ => return found,
         };
         match self.consult(|rules, project| rules.submodule(project, &parent, name)) {
-            Some(submodule) => self.module(submodule),
+            Some(submodule) => self.module(submodule, None),
             None if found == Ty::ABSENT => self.in_whole(module, name, space),
             None => found,
         }

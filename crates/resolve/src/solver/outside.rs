@@ -74,7 +74,7 @@ impl<'t> Solver<'t> {
         let Shape::Outside { path, .. } = self.shape(callee) else {
             return callee;
         };
-        if self.dialect.deref.is_some() {
+        if self.dialect.closed {
             // Its signature cannot name the repository's types, so only its arguments can bring one in.
             let given: Tys = arguments
                 .list

@@ -5,6 +5,7 @@ use callweave_facts::{DefinitionFlags, DefinitionKind, Owner, Space, Term};
 use super::members::Lookup;
 use super::types::Access;
 use super::{Arguments, Def, Function, Shape, Solver, Ty, Tys};
+use crate::Overloading;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
@@ -64,9 +65,11 @@ impl<'t> Solver<'t> {
     }
 
     /// Among a type's implementations of one generic trait, keeps those that fit. They are in doubt if
-    /// more than one does. Takes values or places.
+    /// more than one does. Where functions overload, [selects](Self::select) one. Takes values or places.
     pub fn choose_implementations(&mut self, callee: Ty, arguments: &Arguments<'t>) -> Ty {
-        if self.dialect.deref.is_none() {
+        if self.dialect.overloading != Overloading::None {
+            return self.select(callee, arguments);
+        } else if self.dialect.deref.is_none() {
             return callee;
         }
         let all = self.types.alternatives(callee);

@@ -186,8 +186,10 @@ impl<'t> Solver<'t> {
         let mut fallback = Ty::UNKNOWN;
         for &term in self.facts(unit).terms_in(run) {
             let meaning = self.meaning_in(unit, term, space);
-            let is_implied =
-                matches!(self.facts(unit)[term], Term::Call { .. }) && self.dialect.deref.is_some();
+            let is_implied = matches!(
+                self.facts(unit)[term],
+                Term::Call { .. } | Term::Index { .. }
+            ) && self.dialect.closed;
             if (meaning.is_doubted() || is_implied)
                 && matches!(self.shape(meaning), Shape::Outside { .. })
             {
@@ -199,11 +201,12 @@ impl<'t> Solver<'t> {
         fallback
     }
 
-    fn this(&mut self, unit: Unit, scope: ScopeId) -> Ty {
+    pub(super) fn this(&mut self, unit: Unit, scope: ScopeId) -> Ty {
         let facts = self.facts(unit);
         let own = match facts[scope].owner {
             Owner::Definition(id) if facts[scope].kind != ScopeKind::Namespace => {
-                self.own_instance(Def { unit, id })
+                let own = self.own_instance(Def { unit, id });
+                self.as_whole(own)
             }
             Owner::Extension(id) => self.value(unit, facts[id].target),
             _ => return self.types.make(Shape::Record(unit, scope, List::EMPTY)),

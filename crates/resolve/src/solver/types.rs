@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use bitflags::bitflags;
-use callweave_facts::{BindingId, DefinitionId, ExtensionId, FileId, Key, ScopeId, SignatureId};
+use callweave_facts::{BindingId, DefinitionId, ExtensionId, FileId, ScopeId, SignatureId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -106,8 +106,9 @@ pub(crate) enum Shape<'t> {
     File(FileId),
     Folder(Text),
     Namespace {
-        key: Key,
-        folder: Text,
+        name: Text,
+        /// The file that names it, where that decides among rival definitions.
+        from: Option<Unit>,
     },
     /// The scope of an object, a structural type or a module.
     Record(Unit, ScopeId, Env),
@@ -293,6 +294,11 @@ impl<'t> Types<'t> {
 
     pub fn spell(&self, text: Text) -> &str {
         &self.texts[text.0 as usize]
+    }
+
+    /// A text that can be read while other types are made.
+    pub fn shared_text(&self, text: Text) -> Rc<str> {
+        self.texts[text.0 as usize].clone()
     }
 
     pub fn outside(&mut self, package: &str, path: &str) -> Ty {

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::types::{Access, Env, Place};
 use super::{Arguments, Def, Function, List, Query, Shape, Solver, Ty, Tys, Unit};
+use crate::Overloading;
 
 impl<'t> Solver<'t> {
     /// What a name's bindings refer to, with aliases followed. A dormant twin of an active binding is kept
@@ -137,7 +138,7 @@ impl<'t> Solver<'t> {
                 None => rest.push(value),
             }
         }
-        if signatures.is_empty() {
+        if signatures.is_empty() || self.dialect.overloading != Overloading::None {
             return self.types.union(values);
         }
         let list = self.types.list(&signatures);
@@ -255,6 +256,7 @@ impl<'t> Solver<'t> {
 
     /// A value of the type that a meaning names.
     pub fn instance_of(&mut self, named: Ty, arguments: &[Ty]) -> Ty {
+        let named = self.with_arity(named, arguments.len());
         let instance = self.each(named, |solver, named| match solver.shape(named) {
             Shape::Place(place) => solver.named_type(place, arguments),
             Shape::Class(instance) => match solver.shape(instance) {
@@ -281,7 +283,7 @@ impl<'t> Solver<'t> {
                     .collect();
                 solver.types.union(&all)
             }
-            Shape::Record(..) => Ty::ABSENT,
+            Shape::Record(..) | Shape::Namespace { .. } => Ty::ABSENT,
             _ => Ty::UNKNOWN,
         });
         if instance == Ty::ABSENT {

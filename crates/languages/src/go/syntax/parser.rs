@@ -1,7 +1,7 @@
 //! The steps of a recursive descent that gives up at the first error.
 
-use super::Tree;
 use super::lexer::{NAME, Token, tokens};
+use crate::syntax::Tree;
 
 /// Deeper source is left to tree-sitter, which does not recurse.
 const MOST_DEPTH: u32 = 400;
@@ -34,7 +34,7 @@ pub(super) fn parse(text: &str) -> Option<Tree<'_>> {
     let mut parser = Parser {
         text,
         at: 0,
-        tree: Tree::default(),
+        tree: Tree::new(text),
         depth: 0,
         steps_left: STEPS_TO_A_TOKEN * tokens.len(),
         tokens,
@@ -101,7 +101,7 @@ impl<'t> Parser<'t> {
     pub fn mark(&self) -> Mark {
         Mark {
             token: self.at,
-            orphans: self.tree.orphans.len(),
+            orphans: self.tree.orphan_count(),
         }
     }
 
@@ -139,7 +139,7 @@ impl<'t> Parser<'t> {
         let token = self.tokens[self.at];
         self.tree.close(
             kind,
-            self.tree.orphans.len(),
+            self.tree.orphan_count(),
             token.start..token.end,
             is_named,
         );
@@ -162,12 +162,12 @@ impl<'t> Parser<'t> {
     }
 
     pub fn last_kind(&self) -> &'t str {
-        self.tree.orphans.last().map_or("", |it| it.kind)
+        self.tree.last_kind()
     }
 
     /// How many nodes have been finished since a mark, and have no parent yet.
     pub fn count_since(&self, mark: Mark) -> usize {
-        self.tree.orphans.len() - mark.orphans
+        self.tree.orphan_count() - mark.orphans
     }
 
     /// Every recursion passes through this.
@@ -188,7 +188,7 @@ impl<'t> Parser<'t> {
         let is_parsed = parse(self).is_some();
         if !is_parsed {
             (self.at, self.allows_literal) = (mark.token, allows_literal);
-            self.tree.orphans.truncate(mark.orphans);
+            self.tree.drop_orphans(mark.orphans);
         }
         is_parsed
     }

@@ -1,0 +1,482 @@
+//! Selecting among overloaded functions, as the compilers of Java, C# and C++ do.
+//!
+//! Those whose parameters do not take the arguments go first. Each argument then has a cost for each that is
+//! left: how far its type is from the parameter's. A function is beaten by one that is no worse for any
+//! argument and better for some. If several are left because an argument's type is unknown, they stay in doubt.
+
+use callweave_facts::{BaseKind, DefinitionFlags, DefinitionKind, Owner, ParameterKind, Space};
+use smallvec::SmallVec;
+
+use super::{Arguments, Def, Function, List, Shape, Solver, Ty, Tys};
+use crate::Overloading;
+
+/// The costs of what is no plain subtype. A subtype's is its place in the ancestry.
+const NUMBER_CONVERSION: u16 = 200;
+const GENERIC: u16 = 300;
+const CONSTRUCTION: u16 = 400;
+const ROOT: u16 = 500;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Cost {
+    Known(u16),
+    Unknown,
+    Impossible,
+}
+
+struct Candidate {
+    /// A place or a value, as it was given.
+    given: Ty,
+    function: Function,
+    /// For each argument, with its parameter's type.
+    costs: SmallVec<[(Cost, Ty); 4]>,
+    /// How much it relies on defaults and on a rest parameter.
+    slack: u8,
+}
+
+impl<'t> Solver<'t> {
+    pub fn is_prototype(&self, def: Def) -> bool {
+        self.facts(def.unit)[def.id]
+            .flags
+            .contains(DefinitionFlags::OVERLOAD)
+    }
+
+    fn has_no_body(&self, function: Function) -> bool {
+        function.definition.is_some_and(|id| {
+            self.is_prototype(Def {
+                unit: function.unit,
+                id,
+            })
+        })
+    }
+
+    /// Whether these are the places of functions that others of their name may overload.
+    pub(super) fn are_overloads(&self, places: Ty) -> bool {
+        self.dialect.overloading != Overloading::None
+            && self.types.alternatives(places).iter().all(|&it| {
+                let Shape::Place(place) = self.shape(it) else {
+                    return false;
+                };
+                let facts = self.facts(place.unit);
+                facts[place.binding].definition.is_some_and(|id| {
+                    let kind = facts[id].kind;
+                    (kind.is_function() && kind != DefinitionKind::Property)
+                        || kind == DefinitionKind::Macro
+                })
+            })
+    }
+
+    fn function_in(&mut self, meaning: Ty) -> Option<Function> {
+        let value = self.read(meaning);
+        self.as_function(value)
+    }
+
+    /// Adds those of a base's functions that none of the nearer ones overrides.
+    pub(super) fn add_inherited(&mut self, nearer: &mut Tys, inherited: Ty) {
+        let count = nearer.len();
+        for place in self.types.alternatives(inherited) {
+            if !(0..count).any(|at| self.is_same_overload(nearer[at], place)) {
+                nearer.push(place);
+            }
+        }
+    }
+
+    fn is_same_overload(&mut self, left: Ty, right: Ty) -> bool {
+        let functions = self.function_in(left).zip(self.function_in(right));
+        functions.is_some_and(|(left, right)| self.has_same_parameters(left, right))
+    }
+
+    fn has_same_parameters(&mut self, left: Function, right: Function) -> bool {
+        let [these, those] =
+            [left, right].map(|it| (&self.signature(it).parameters, self.facts(it.unit)));
+        these.0.len() == those.0.len()
+            && these
+                .0
+                .iter()
+                .zip(those.0)
+                .enumerate()
+                .all(|(index, (this, that))| {
+                    let is_labelled = this.kind == ParameterKind::KeywordOnly
+                        || that.kind == ParameterKind::KeywordOnly;
+                    let [left, right] = [left, right].map(|it| self.declared_parameter(it, index));
+                    let is_vague = |ty| {
+                        !Ty::is_known(ty)
+                            || matches!(
+                                self.shape(ty),
+                                Shape::Parameter(_) | Shape::Open(_) | Shape::Function(_)
+                            )
+                    };
+                    (!is_labelled || these.1[this.name] == those.1[that.name])
+                        && (is_vague(left) && is_vague(right)
+                            || left == Ty::UNKNOWN
+                            || right == Ty::UNKNOWN
+                            || self.same_type(left, right))
+                })
+    }
+
+    /// The nearest declaration with a method's parameters, in each of its type's lines of bases.
+    pub fn overridden_overloads(&mut self, method: Def) -> Tys {
+        let (facts, definition) = (self.facts(method.unit), self.definition(method));
+        let is_static_extension = matches!(facts[definition.scope].owner, Owner::Extension(_))
+            && definition
+                .signature
+                .is_some_and(|it| facts[it].takes_receiver);
+        if is_static_extension || facts[definition.scope].owner == Owner::None {
+            return Tys::new();
+        }
+        let this = self.this(method.unit, definition.scope);
+        let Some(&own) = self.ancestry(this).first() else {
+            return Tys::new();
+        };
+        let inherits =
+            |it: &(Ty, BaseKind)| matches!(it.1, BaseKind::Extends | BaseKind::Implements);
+        let mut bases: Tys = self
+            .bases(own)
+            .into_iter()
+            .filter(inherits)
+            .map(|it| it.0)
+            .collect();
+        if self.dialect.extensions_add_bases {
+            bases.extend(self.added_bases(own));
+        }
+        let is_method = definition.kind == DefinitionKind::Method
+            && self.dialect.overloading != Overloading::None;
+        let space = facts
+            .members_named(definition.scope, self.name(method))
+            .iter()
+            .find(|&&it| facts[it].definition == Some(method.id));
+        let space = space.map_or(Space::VALUE, |&it| facts[it].space);
+        let (function, mut found) = (self.function(method, List::EMPTY, false), Tys::new());
+        for base in bases {
+            let mut declared = self.overridden(&[base], self.name(method), space);
+            declared.retain(|it| {
+                self.is_place(*it) && (!is_method || self.is_same_overload(function, *it))
+            });
+            let defs: SmallVec<[Option<Def>; 4]> = declared
+                .iter()
+                .map(|&it| match self.shape(it) {
+                    Shape::Place(place) => self.place_definition(place),
+                    _ => None,
+                })
+                .collect();
+            if defs.iter().flatten().any(|&it| {
+                it == method || self.definition(it).flags.contains(DefinitionFlags::FINAL)
+            }) {
+                continue;
+            }
+            let with_body = defs
+                .iter()
+                .position(|it| it.is_some_and(|it| !self.is_prototype(it)));
+            let nearest = declared.get(with_body.unwrap_or(0)).copied();
+            let binding = |ty| match self.shape(ty) {
+                Shape::Place(place) => Some((place.unit, place.binding)),
+                _ => None,
+            };
+            let is_new =
+                nearest.filter(|&it| !found.iter().any(|&other| binding(other) == binding(it)));
+            found.extend(is_new);
+        }
+        found
+    }
+
+    /// Those of a callee's places or values that a call's arguments select.
+    pub fn select(&mut self, callee: Ty, arguments: &Arguments<'t>) -> Ty {
+        if self.dialect.overloading == Overloading::None
+            || !matches!(self.shape(callee), Shape::Union(_))
+        {
+            return callee;
+        }
+        let (mut all, mut others) = (Vec::new(), Tys::new());
+        for given in self.types.alternatives(callee) {
+            match self.function_in(given).filter(|it| it.definition.is_some()) {
+                Some(function) => all.push(Candidate {
+                    given,
+                    function,
+                    costs: SmallVec::new(),
+                    slack: 0,
+                }),
+                None => others.push(given),
+            }
+        }
+        if all.is_empty() {
+            return callee;
+        }
+        let mut kept = self.taking(&all, arguments);
+        let has_unseen = others.iter().any(|&it| self.is_conjecture(it));
+        if kept.len() > 1 || has_unseen {
+            kept.iter()
+                .for_each(|&at| self.price(&mut all[at], arguments));
+            let is_possible = |at: &usize| all[*at].costs.iter().all(|it| it.0 != Cost::Impossible);
+            if has_unseen || kept.iter().any(is_possible) {
+                kept.retain(|at| is_possible(at));
+            }
+        }
+        if kept.is_empty() {
+            return if others.is_empty() {
+                self.types.doubted(callee)
+            } else {
+                self.types.union(&others)
+            };
+        }
+        let rivals = kept.clone();
+        let is_beaten = |at: usize| {
+            rivals.iter().any(|&other| {
+                let is_fair = !all[other].given.is_doubted() || all[at].given.is_doubted();
+                is_fair
+                    && self.is_no_worse(&all[other], &all[at])
+                    && !self.is_no_worse(&all[at], &all[other])
+            })
+        };
+        kept.retain(|at| !is_beaten(*at));
+        if kept.iter().any(|&at| !self.has_no_body(all[at].function)) {
+            kept.retain(|at| !self.has_no_body(all[*at].function));
+        }
+        let kept: Vec<&Candidate> = kept.iter().map(|&at| &all[at]).collect();
+        let chosen = self.conclude(&kept);
+        others.retain(|it| !self.is_conjecture(*it) && it.is_known());
+        others.insert(0, chosen);
+        self.types.union(&others)
+    }
+
+    /// Those that take the arguments by their number and labels. A prototype, which has the defaults, answers for
+    /// its definition and then yields to it.
+    fn taking(&mut self, all: &[Candidate], arguments: &Arguments<'t>) -> SmallVec<[usize; 4]> {
+        let mut kept = SmallVec::new();
+        let count = |solver: &Self, at: usize| solver.signature(all[at].function).parameters.len();
+        for at in (0..all.len())
+            .filter(|&at| self.takes(all[at].function, arguments))
+            .collect::<SmallVec<[usize; 4]>>()
+        {
+            let mut bodies: SmallVec<[usize; 4]> = SmallVec::new();
+            if self.has_no_body(all[at].function) {
+                bodies.extend((0..all.len()).filter(|&it| {
+                    !self.has_no_body(all[it].function) && count(self, it) == count(self, at)
+                }));
+                if all.len() > 2 {
+                    bodies
+                        .retain(|it| self.has_same_parameters(all[at].function, all[*it].function));
+                }
+            }
+            if bodies.is_empty() {
+                bodies.push(at);
+            }
+            bodies.retain(|it| !kept.contains(it));
+            kept.extend(bodies);
+        }
+        kept
+    }
+
+    fn conclude(&mut self, kept: &[&Candidate]) -> Ty {
+        let mut sure = kept.iter().filter(|it| !it.given.is_doubted());
+        let all: Tys = kept.iter().map(|it| it.given).collect();
+        let Some(&first) = sure.next() else {
+            return self.types.union(&all);
+        };
+        let is_value = !self.is_place(first.given);
+        let agree = sure.all(|other| {
+            let are_alike = self.is_no_worse(first, other) && self.is_no_worse(other, first);
+            (are_alike && other.function.unit == first.function.unit)
+                || (is_value && {
+                    let [left, right] = [first, other].map(|it| self.declared_result(it.function));
+                    left == right
+                        && !first
+                            .costs
+                            .iter()
+                            .any(|it| self.expected_function(it.1).is_some())
+                })
+        });
+        if !agree {
+            let all = self.types.union(&all);
+            return self.types.doubted(all);
+        }
+        let twins = all
+            .iter()
+            .copied()
+            .filter(|it| it.is_doubted() && !is_value);
+        self.types
+            .union(&std::iter::once(first.given).chain(twins).collect::<Tys>())
+    }
+
+    fn is_no_worse(&self, this: &Candidate, that: &Candidate) -> bool {
+        let mut is_better = false;
+        let fits = this
+            .costs
+            .iter()
+            .zip(&that.costs)
+            .all(|(this, that)| match (this.0, that.0) {
+                (Cost::Known(left), Cost::Known(right)) => {
+                    is_better |= left < right;
+                    left <= right
+                }
+                (Cost::Known(0), _) => {
+                    is_better = true;
+                    true
+                }
+                _ => self.same_type(this.1, that.1),
+            });
+        fits && (is_better || this.slack <= that.slack)
+    }
+
+    fn price(&mut self, candidate: &mut Candidate, arguments: &Arguments<'t>) {
+        let function = candidate.function;
+        let (signature, facts) = (self.signature(function), self.facts(function.unit));
+        let has_rest = signature
+            .parameters
+            .iter()
+            .any(|it| it.kind == ParameterKind::Rest);
+        candidate.slack =
+            2 * u8::from(has_rest) + u8::from(signature.parameters.len() > arguments.list.len());
+        for (index, &(_, given)) in arguments.list.iter().enumerate() {
+            let parameter =
+                arguments.parameter_for(index, function.unbound.into(), signature, facts);
+            let wanted = parameter.map_or(Ty::UNKNOWN, |it| self.declared_parameter(function, it));
+            let given = self.given(given);
+            let alternatives = self.types.alternatives(given).into_iter();
+            let mut cost = alternatives
+                .map(|given| self.cost(wanted, given, true))
+                .max()
+                .unwrap_or(Cost::Unknown);
+            // A rest parameter also takes an array of its arguments.
+            if cost == Cost::Impossible
+                && parameter.is_some_and(|it| signature.parameters[it].kind == ParameterKind::Rest)
+            {
+                let element = self.element(given);
+                cost = if element.is_known() {
+                    self.cost(wanted, element, true)
+                } else {
+                    cost
+                };
+            }
+            candidate.costs.push((cost, wanted));
+        }
+    }
+
+    fn is_primitive(&self, ty: Ty) -> bool {
+        matches!(self.shape(ty), Shape::Instance(def, _)
+            if self.file(def.unit).is_none() && self.facts(def.unit)[def.id].kind == DefinitionKind::Struct)
+    }
+
+    fn cost(&mut self, wanted: Ty, given: Ty, may_construct: bool) -> Cost {
+        let root = self.dialect.root.map(|it| self.builtin(it, &[]));
+        match (self.shape(wanted), self.shape(given)) {
+            _ if !wanted.is_known() => Cost::Unknown,
+            _ if given == Ty::NOTHING && self.is_primitive(wanted) && !self.dialect.converts => {
+                Cost::Impossible
+            }
+            _ if root.is_some_and(|it| self.same_head(it, wanted)) => {
+                Cost::Known(if self.same_head(wanted, given) {
+                    0
+                } else {
+                    ROOT
+                })
+            }
+            _ if given == Ty::NOTHING => Cost::Unknown,
+            _ if wanted.sure() == given.sure() => Cost::Known(0),
+            (Shape::Parameter(_) | Shape::Open(_), _) => Cost::Known(GENERIC),
+            (Shape::Union(_), _) => {
+                let all = self.types.alternatives(wanted).into_iter();
+                all.map(|it| self.cost(it, given, may_construct))
+                    .min()
+                    .unwrap_or(Cost::Unknown)
+            }
+            (_, Shape::Function(lambda)) => self.lambda_cost(wanted, lambda),
+            (
+                Shape::Instance(..) | Shape::Outside { .. },
+                Shape::Instance(..) | Shape::This(_) | Shape::Parameter(_) | Shape::Outside { .. },
+            ) if !self.is_conjecture(given) => match self.subtype_cost(wanted, given) {
+                Cost::Impossible if self.dialect.converts => {
+                    self.conversion_cost(wanted, given, may_construct)
+                }
+                Cost::Impossible if given.is_doubted() => Cost::Unknown,
+                cost => cost,
+            },
+            (Shape::Function(_), Shape::Instance(..)) if self.is_primitive(given) => {
+                Cost::Impossible
+            }
+            _ => Cost::Unknown,
+        }
+    }
+
+    fn subtype_cost(&mut self, wanted: Ty, given: Ty) -> Cost {
+        let ancestry = self.ancestry(given);
+        if let Some(at) = ancestry.iter().position(|&it| self.same_type(it, wanted)) {
+            return Cost::Known(
+                at as u16
+                    + if self.conflicts(wanted, ancestry[at]) {
+                        GENERIC
+                    } else {
+                        0
+                    },
+            );
+        }
+        let has_unseen_bases = ancestry
+            .iter()
+            .any(|&it| !it.is_known() || self.is_outside(it));
+        // A model does not list all of a type's bases, but those that it lacks are not modelled either.
+        let has_modelled_bases =
+            ancestry.iter().any(|&it| !self.is_own_type(it)) && !self.is_primitive(given);
+        let is_own = self.is_own_type(given) || matches!(self.shape(given), Shape::This(_));
+        let may_be = match self.shape(wanted) {
+            _ if self.is_own_type(wanted) => ancestry.contains(&Ty::UNKNOWN),
+            Shape::Outside { .. } => {
+                has_unseen_bases || has_modelled_bases || self.dialect.converts
+            }
+            _ => has_unseen_bases && !(is_own && self.is_primitive(wanted)),
+        };
+        if may_be || matches!(self.shape(given), Shape::Parameter(_)) && self.dialect.converts {
+            Cost::Unknown
+        } else {
+            Cost::Impossible
+        }
+    }
+
+    fn conversion_cost(&mut self, wanted: Ty, given: Ty, may_construct: bool) -> Cost {
+        let is_enum = matches!(self.shape(given), Shape::Instance(def, _) if self.definition(def).kind == DefinitionKind::Enum);
+        if self.is_primitive(wanted) && (self.is_primitive(given) || is_enum) {
+            return Cost::Known(NUMBER_CONVERSION);
+        } else if !may_construct {
+            return Cost::Impossible;
+        }
+        let (constructors, one) = (self.constructor(wanted), Arguments::of(&[given]));
+        let mut best = Cost::Impossible;
+        for constructor in self.types.alternatives(constructors) {
+            if let Some(function) = self
+                .as_function(constructor)
+                .filter(|&it| self.takes(it, &one))
+            {
+                let parameter = self.declared_parameter(function, 0);
+                best = best.min(match self.cost(parameter, given, false) {
+                    Cost::Known(_) => Cost::Known(CONSTRUCTION),
+                    other => other,
+                });
+            }
+        }
+        best
+    }
+
+    fn lambda_cost(&mut self, wanted: Ty, lambda: Function) -> Cost {
+        let Some(expected) = self.expected_function(wanted) else {
+            let is_plain = self.is_primitive(wanted)
+                || wanted == self.builtin(self.dialect.text, &[])
+                || (self.is_own_type(wanted) && !self.dialect.converts && {
+                    let ancestry = self.ancestry(wanted);
+                    ancestry.iter().all(|&it| self.is_own_type(it))
+                });
+            return if is_plain {
+                Cost::Impossible
+            } else {
+                Cost::Unknown
+            };
+        };
+        let passed: Tys = self
+            .signature(expected)
+            .parameters
+            .iter()
+            .map(|_| Ty::UNKNOWN)
+            .collect();
+        if lambda.definition.is_some() || self.takes(lambda, &Arguments::of(&passed)) {
+            Cost::Known(1)
+        } else {
+            Cost::Impossible
+        }
+    }
+}
