@@ -17,6 +17,7 @@ mod library;
 mod lowering;
 mod manifests;
 mod nesting;
+mod outlines;
 mod paths;
 mod php;
 mod python;
@@ -32,6 +33,7 @@ use callweave_resolve::Rules;
 pub use grammar::Grammar;
 pub use manifests::{ENTRY_MANIFESTS, Entry, entries, is_entry_file, manifest_fault};
 pub use nesting::{MOST_NESTING, TooDeep};
+pub use outlines::{Part, outline_of};
 pub use role::role_of;
 
 /// What a family's folder provides.

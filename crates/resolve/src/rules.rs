@@ -102,6 +102,8 @@ pub struct Dialect {
     pub overloading: Overloading,
     /// Whether an argument converts to any type that has a constructor for it, and a number to any other.
     pub converts: bool,
+    /// Whether a function that is not in sight is looked for in the namespaces of its arguments' types.
+    pub follows_arguments: bool,
     /// Whether another package gives back a repository's types only if it was given them. In a file that
     /// [binds late](FileFacts::binds_late), a name that is found nowhere is then another package's.
     pub closed: bool,
@@ -134,6 +136,7 @@ impl Dialect {
         structural: false,
         overloading: Overloading::None,
         converts: false,
+        follows_arguments: false,
         closed: false,
         nested_namespaces: false,
         extensions_add_bases: false,

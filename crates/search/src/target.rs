@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use callweave_facts::{
-    DefinitionFlags, FileId, FileRole, Language, file_name, folder_of, join_path,
+    DefinitionFlags, DefinitionKind, FileId, FileRole, Language, file_name, folder_of, join_path,
 };
 use callweave_index::{Graph, Symbol};
 
@@ -100,7 +100,7 @@ fn within_files<'g>(graph: &'g Graph, files: &[FileId], rest: &str) -> Vec<Targe
 
 /// The names in `a.b.C`, `a::C<T>::d`, `(*C).d`, `C#d` or `d()`.
 fn segments(text: &str) -> Vec<String> {
-    let mut bare = String::new();
+    let (text, mut bare) = (text.replace("->", "."), String::new());
     let mut depth = 0_usize;
     for character in text.chars() {
         match character {
@@ -114,7 +114,7 @@ fn segments(text: &str) -> Vec<String> {
             _ => {}
         }
     }
-    let names = bare.split(['.', ':', '/']).map(str::trim);
+    let names = bare.split(['.', ':', '/', '\\']).map(str::trim);
     let names = names.filter(|it| !["", "crate", "prototype"].contains(it));
     names.map(str::to_owned).collect()
 }
@@ -174,8 +174,19 @@ fn matching<'g>(graph: &'g Graph, files: Option<&[FileId]>, wanted: &[String]) -
     found.sort_by_key(|it| it.has(DefinitionFlags::OVERLOAD));
     let mut kept: Vec<Symbol<'g>> = Vec::new();
     for symbol in found {
-        let same = |it: &Symbol<'_>| it.file == symbol.file && it.parent() == symbol.parent();
-        if !symbol.has(DefinitionFlags::OVERLOAD) || !kept.iter().any(same) {
+        let same = |it: &Symbol<'_>| {
+            let is_its_body =
+                symbol.facts.binds_late && it.qualified_name() == symbol.qualified_name();
+            is_its_body || (it.file == symbol.file && it.parent() == symbol.parent())
+        };
+        // A constructor that has its class's name is meant only if the name is written twice.
+        let is_class_meant = symbol.definition().kind == DefinitionKind::Constructor
+            && symbol
+                .facts
+                .name_path(symbol.local)
+                .ends_with(&[symbol.name(); 2])
+            && !wanted.ends_with(&[name.clone(), name.clone()]);
+        if !is_class_meant && (!symbol.has(DefinitionFlags::OVERLOAD) || !kept.iter().any(same)) {
             kept.push(symbol);
         }
     }

@@ -1,4 +1,5 @@
-//! `#if`: which side the usual build takes. That is 64-bit Linux, with every feature on.
+//! `#if`: which side the usual build takes. That is 64-bit Linux, with every feature on
+//! and no debugging.
 //!
 //! Both sides are kept, and one that the usual build leaves out is dormant. Only `#if 0` is dropped, and the other
 //! sides of a choice that cuts through a bracket or a function's head.
@@ -29,6 +30,8 @@ const OTHER_PLATFORMS: &[&str] = &[
     "openbsd",
     "netbsd",
     "dragonfly",
+    "dragonflybsd",
+    "bsd",
     "solaris",
     "sun",
     "sunos",
@@ -46,6 +49,18 @@ const OTHER_PLATFORMS: &[&str] = &[
     "sparc",
     "s390",
     "i386",
+];
+/// Words of the macros that take a feature away, or that only its developers set.
+const SELDOM_SET: &[&str] = &[
+    "NO",
+    "DISABLE",
+    "DISABLED",
+    "WITHOUT",
+    "OMIT",
+    "DEBUG",
+    "EXPERIMENTAL",
+    "VALGRIND",
+    "DOXYGEN",
 ];
 const THIS_PLATFORM: &[&str] = &[
     "__linux__",
@@ -156,6 +171,10 @@ fn evaluate(words: &[Token<'_>], depth: u8) -> Truth {
                 is_known: true,
             }
         }
+        [only] if only.text.split('_').any(|it| SELDOM_SET.contains(&it)) => Truth {
+            holds: false,
+            is_known: true,
+        },
         _ => usual,
     }
 }

@@ -9,7 +9,6 @@ use super::declarators::{Declarator, Head};
 use super::lexer::Kind;
 use super::names::Path;
 use super::parser::{Parser, is_macro_like};
-use crate::lowering::Lowering;
 
 /// What stands before a declaration's head.
 #[derive(Clone, Copy)]
@@ -323,8 +322,7 @@ impl Parser<'_> {
                     .eat(":")
                     .then(|| self.expression())
                     .map(|it| self.out.term(Term::Element(it)));
-                self.out
-                    .local(word, Space::VALUE, declared, element.or(value));
+                self.local(word, declarator.is_pointer(), declared, element.or(value));
             }
             return;
         };

@@ -47,6 +47,12 @@ pub(super) struct Declarator {
     pub is_pack: bool,
 }
 
+impl Declarator {
+    pub fn is_pointer(self) -> bool {
+        self.pointers > 0 && self.arrays == 0
+    }
+}
+
 impl Parser<'_> {
     /// Steps over `[[…]]`, `__attribute__((…))` or the like.
     pub fn eat_attribute(&mut self) -> bool {

@@ -161,7 +161,10 @@ impl Parser<'_> {
 
     /// What an operator's method gives, or for a plain pointer the value itself.
     fn through(&mut self, of: TermId, method: &str) -> TermId {
-        if !self.is_cpp || matches!(self.out[of], Term::This(_) | Term::Unknown) {
+        if !self.is_cpp
+            || matches!(self.out[of], Term::This(_) | Term::Unknown)
+            || self.is_plain_pointer(of)
+        {
             return of;
         }
         let result = self.out.protocol(of, method, &[]);
@@ -185,6 +188,7 @@ impl Parser<'_> {
         self.at += 2 * usize::from(operator == "delete" && self.peek() == "[");
         let operand = self.deeper(Self::unary);
         match operator {
+            "*" if self.is_cpp && self.is_plain_pointer(operand) => self.out.first(&[operand]),
             "*" => self.through(operand, "operator*"),
             "!" | "not" => self.truth(),
             "sizeof" | "alignof" if self.is_cpp => self.out.builtin("__size", &[]),
@@ -401,6 +405,10 @@ impl Parser<'_> {
                 "[" => {
                     let key = self.enter(Self::expression);
                     if !self.is_cpp {
+                        continue;
+                    } else if self.is_plain_pointer(value) {
+                        // What it points at is no longer that local.
+                        value = self.out.first(&[value]);
                         continue;
                     }
                     let element = self.out.term(Term::Index { of: value, key });

@@ -297,7 +297,7 @@ impl<'t> Parser<'t> {
                 .out
                 .parameter(signature, name, kind, is_optional, declared);
             if binds && !name.is_empty() {
-                this.out.local(name, Space::VALUE, None, Some(value));
+                this.local(name, declarator.is_pointer(), None, Some(value));
             }
             while !this.is_done() && !this.eat(",") {
                 this.skip();
@@ -342,7 +342,7 @@ impl<'t> Parser<'t> {
                     if name.kind == Kind::Name && this.text_at(this.at + 1) == "=" {
                         this.at += 2;
                         let value = this.expression();
-                        this.out.local(name.text, Space::VALUE, None, Some(value));
+                        this.local(name.text, false, None, Some(value));
                     }
                 })
             });

@@ -5,7 +5,7 @@ use std::vec;
 
 use callweave_facts::{
     Bind, BindingFlags, Builder, DefinitionId, DefinitionKind, FileFacts, Language, Run, ScopeId,
-    ScopeKind, Span, TermId, Visibility,
+    ScopeKind, Space, Span, Term, TermId, Visibility,
 };
 
 use rustc_hash::FxHashSet;
@@ -14,6 +14,7 @@ use super::conditions::is_for_other_platform;
 use super::is_header;
 use super::lexer::{Directive, Kind, Lexed, Token};
 use crate::comments;
+use crate::lowering::Lowering;
 use crate::nesting::{DEPTH_FAULT, MOST_DEPTH};
 
 /// Where a declaration stands.
@@ -47,6 +48,8 @@ pub(super) struct Parser<'t> {
     pub returned: Vec<Vec<TermId>>,
     /// Those of a template, until the class that it declares takes them.
     pub pending_parameters: Run,
+    /// The locals in scope, latest last, each with whether it is a plain pointer.
+    locals: Vec<(&'t str, bool)>,
     /// The functions that have been declared `static`.
     pub statics: FxHashSet<&'t str>,
 }
@@ -89,6 +92,7 @@ impl<'t> Parser<'t> {
             namespace: String::new(),
             returned: Vec::new(),
             pending_parameters: Run::EMPTY,
+            locals: Vec::new(),
             statics: FxHashSet::default(),
         }
     }
@@ -211,10 +215,11 @@ impl<'t> Parser<'t> {
 
     /// Runs `read` in a scope that has just been opened, and closes that.
     pub fn in_opened<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.place;
+        let (outer, locals) = (self.place, self.locals.len());
         self.place.scope = self.out.scope();
         let result = read(self);
         self.place = outer;
+        self.locals.truncate(locals);
         self.out.close_scope();
         result
     }
@@ -222,6 +227,29 @@ impl<'t> Parser<'t> {
     pub fn in_scope<T>(&mut self, kind: ScopeKind, read: impl FnOnce(&mut Self) -> T) -> T {
         self.out.open_scope(kind);
         self.in_opened(read)
+    }
+
+    pub fn local(
+        &mut self,
+        name: &'t str,
+        is_pointer: bool,
+        declared: Option<TermId>,
+        value: Option<TermId>,
+    ) {
+        self.locals.push((name, is_pointer));
+        self.out.local(name, Space::VALUE, declared, value);
+    }
+
+    /// Whether a term names a local that is declared with a `*`, so that no class's operator applies to it.
+    pub fn is_plain_pointer(&self, term: TermId) -> bool {
+        const MOST_EXAMINED: usize = 64;
+        let Term::Free { name, .. } = self.out[term] else {
+            return false;
+        };
+        let mut latest = self.locals.iter().rev().take(MOST_EXAMINED);
+        latest
+            .find(|it| *it.0 == self.out[name])
+            .is_some_and(|it| it.1)
     }
 
     pub fn is_in_block(&self) -> bool {

@@ -23,6 +23,7 @@ static DIALECT: Dialect = Dialect {
     call: Some("operator()"),
     overloading: Overloading::Hiding,
     converts: true,
+    follows_arguments: true,
     closed: true,
     nested_namespaces: true,
     ..Dialect::PLAIN

@@ -4,7 +4,6 @@ use callweave_facts::{ScopeKind, Space, Term, TermId};
 
 use super::lexer::Kind;
 use super::parser::{Parser, is_macro_like};
-use crate::lowering::Lowering;
 
 impl Parser<'_> {
     /// Gives the value of the last.
@@ -114,8 +113,7 @@ impl Parser<'_> {
             } else {
                 part
             };
-            self.out
-                .local(self.text_at(at), Space::VALUE, None, Some(value));
+            self.local(self.text_at(at), false, None, Some(value));
         }
         true
     }

@@ -29,6 +29,7 @@ fn run(family: &str) {
         .map(|entry| entry.unwrap().path())
         .collect();
     pages.sort();
+    assert!(!pages.is_empty());
     let check_all = move || {
         let mut failures = Vec::new();
         for page in pages {

@@ -160,7 +160,7 @@ impl<'t> Sites<'_, 't> {
             (callee, type_arguments) = (of, self.facts.terms_in(arguments).len());
         }
         let arguments = self.solver.written(self.unit, arguments);
-        let meaning = self.solver.meaning(self.unit, callee);
+        let meaning = self.solver.callee(self.unit, callee, &arguments);
         let meaning = self.solver.with_arity(meaning, type_arguments);
         let meaning = self.solver.choose_implementations(meaning, &arguments);
         let mut targets = Targets::of(self.solver, meaning, true);

@@ -412,6 +412,9 @@ impl<'t> Solver<'t> {
             .find_map(|expected| {
                 let callable = match self.shape(expected) {
                     Shape::Function(_) | Shape::Overloads(_) => expected,
+                    Shape::Instance(def, _) if self.only_implements_function(def, expected) => {
+                        return None;
+                    }
                     _ => self.callable(expected.sure()),
                 };
                 let first = match self.shape(callable) {

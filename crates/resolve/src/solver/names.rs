@@ -170,7 +170,7 @@ impl<'t> Solver<'t> {
             }
         }
         let prelude = self.prelude();
-        self.export(prelude, name, space, true)
+        self.export(prelude, name, space, !self.facts(unit).binds_late)
     }
 
     /// A name in a module or a record. `unlisted` admits the names that a glob would leave out.

@@ -1,13 +1,14 @@
 //! Names that several files share: packages, namespaces, and types that are written in parts.
 
 use callweave_facts::{
-    BindingFlags, BindingId, DefinitionKind, FileFacts, FileId, Key, Owner, ScopeId, Space,
+    BindingFlags, BindingId, DefinitionKind, FileFacts, FileId, Key, Owner, ScopeId, Space, Term,
+    TermId,
 };
 use smallvec::SmallVec;
 
 use super::members::Lookup;
 use super::types::{Access, Text};
-use super::{Def, List, Query, Shape, Solver, Ty, Tys, Unit};
+use super::{Arguments, Def, List, Query, Shape, Solver, Ty, Tys, Unit};
 use crate::Module;
 
 /// More files than this that define one name, all equally near, say nothing about which is meant.
@@ -282,7 +283,7 @@ impl<'t> Solver<'t> {
             return Ty::ABSENT;
         };
         let model = self.module(model, None);
-        self.export(model, name, space, true)
+        self.export(model, name, space, false)
     }
 
     fn has_namespace(&mut self, name: &str) -> bool {
@@ -301,6 +302,33 @@ impl<'t> Solver<'t> {
         } else {
             outside
         }
+    }
+
+    /// What the name that a call is written with refers to.
+    pub fn callee(&mut self, unit: Unit, term: TermId, arguments: &Arguments<'t>) -> Ty {
+        let (facts, meaning) = (self.facts(unit), self.meaning(unit, term));
+        let Term::Free { name, space, .. } = facts[term] else {
+            return meaning;
+        };
+        if !self.dialect.follows_arguments
+            || !space.contains(Space::TYPE)
+            || !self.is_outside(meaning)
+        {
+            return meaning;
+        }
+        for &(_, given) in &arguments.list {
+            let given = self.given(given);
+            if let Shape::Instance(def, _) = self.shape(given)
+                && let Some(namespace) = self.facts(def.unit).namespace_around(def.id)
+            {
+                self.definition(def);
+                let found = self.in_namespace(namespace, &facts[name], Space::VALUE, Some(unit));
+                if found.is_known() {
+                    return self.types.as_sure_as(found, given);
+                }
+            }
+        }
+        meaning
     }
 
     fn members_namespace(&mut self, def: Def) -> Option<&'t str> {
@@ -419,7 +447,7 @@ impl<'t> Solver<'t> {
             };
             self.place_definition(place).is_some_and(|def| {
                 let definition = self.definition(def);
-                !definition.kind.is_function()
+                (definition.kind.is_type() || definition.kind == DefinitionKind::TypeAlias)
                     && self
                         .facts(def.unit)
                         .terms_in(definition.type_parameters)

@@ -211,6 +211,9 @@ impl<'t> Solver<'t> {
             }
         }
         if kept.is_empty() {
+            if has_unseen && all.iter().all(|it| !it.given.is_doubted()) {
+                others.iter_mut().for_each(|it| *it = it.sure());
+            }
             return if others.is_empty() {
                 self.types.doubted(callee)
             } else {
@@ -272,9 +275,15 @@ impl<'t> Solver<'t> {
             return self.types.union(&all);
         };
         let is_value = !self.is_place(first.given);
+        // One that subtypes must supply may yet be given a body elsewhere.
+        let is_abstract = first.function.definition.is_some_and(|id| {
+            self.facts(first.function.unit)[id]
+                .flags
+                .contains(DefinitionFlags::ABSTRACT)
+        });
         let agree = sure.all(|other| {
             let are_alike = self.is_no_worse(first, other) && self.is_no_worse(other, first);
-            (are_alike && other.function.unit == first.function.unit)
+            (are_alike && (other.function.unit == first.function.unit || is_abstract))
                 || (is_value && {
                     let [left, right] = [first, other].map(|it| self.declared_result(it.function));
                     left == right
@@ -451,6 +460,28 @@ impl<'t> Solver<'t> {
             }
         }
         best
+    }
+
+    /// Whether a class can be called only by way of an interface, for which a lambda could stand, though not for it.
+    pub(super) fn only_implements_function(&mut self, def: Def, instance: Ty) -> bool {
+        let is_class = matches!(
+            self.definition(def).kind,
+            DefinitionKind::Class | DefinitionKind::Struct | DefinitionKind::Enum
+        );
+        let Some(call) = self
+            .dialect
+            .call
+            .filter(|_| is_class && self.dialect.overloading == Overloading::Inherited)
+        else {
+            return false;
+        };
+        let members = self.definition(def).members;
+        let is_own = members.is_some_and(|it| {
+            !self
+                .bindings_named(def.unit, it, call, Space::VALUE)
+                .is_empty()
+        });
+        !is_own && self.inherited_callables(instance).is_empty()
     }
 
     fn lambda_cost(&mut self, wanted: Ty, lambda: Function) -> Cost {

@@ -118,8 +118,10 @@ impl<'t> Solver<'t> {
                 })
             }
             Term::Call { callee, arguments } => {
-                let callee = self.value(unit, callee);
-                self.call(callee, &self.written(unit, arguments))
+                let arguments = self.written(unit, arguments);
+                let callee = self.callee(unit, callee, &arguments);
+                let callee = self.read(callee);
+                self.call(callee, &arguments)
             }
             Term::Keyword { name, value } => {
                 let value = self.value(unit, value);

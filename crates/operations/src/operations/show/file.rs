@@ -1,8 +1,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use callweave_facts::{DefinitionFlags, DefinitionKind, FileId, FileRole, Language, SyntaxFault};
-use callweave_index::{Graph, Symbol};
+use callweave_facts::{
+    DefinitionFlags, DefinitionKind, FileId, FileRole, Language, SyntaxFault, Visibility,
+};
+use callweave_index::{Graph, Symbol, on_workers};
+use callweave_languages::{Part, outline_of};
 use callweave_resolve::{EdgeKind, Target};
 use serde::Serialize;
 
@@ -11,6 +14,8 @@ use crate::answer::{Card, Excerpt, Page, count};
 use crate::operations::refs::imports_of;
 
 const DEPENDENCIES_DIVISOR: usize = 5;
+/// Data or markup up to this length says more in itself than in outline.
+const MOST_LINES_WITHOUT_OUTLINE: usize = 60;
 
 #[derive(Serialize)]
 pub(super) struct FileView {
@@ -21,6 +26,9 @@ pub(super) struct FileView {
     summary: String,
     syntax_error: Option<SyntaxFault>,
     outline: Vec<Entry>,
+    /// The outline of data or markup.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    parts: Vec<Part>,
     /// Given when there is no outline, or when a line outside any symbol was asked for.
     source: Option<Excerpt>,
     imports: BTreeSet<String>,
@@ -52,6 +60,12 @@ impl FileView {
             Some(line) => Some(line.saturating_sub(REACH).max(1)..=file.lines.min(line + REACH)),
             None => outline.is_empty().then_some(1..=file.lines),
         };
+        let text = graph
+            .text(id)
+            .filter(|_| line.is_none() && outline.is_empty());
+        let parts = text
+            .map(|it| on_workers(|| outline_of(&file.path, it.as_str())))
+            .unwrap_or_default();
         let telling = line.into_iter().flat_map(around);
 
         let (mut imports, mut packages) = (BTreeSet::new(), BTreeSet::new());
@@ -85,6 +99,7 @@ impl FileView {
             summary: graph.facts(id).map_or("", |it| &it[it.summary]).to_owned(),
             syntax_error: file.fault.clone(),
             outline,
+            parts,
             source: range.and_then(|range| Some(Excerpt::new(graph.text(id)?, range, telling))),
             imports,
             packages,
@@ -104,6 +119,9 @@ impl FileView {
             ));
         }
         match &self.source {
+            Some(source) if source.len() > MOST_LINES_WITHOUT_OUTLINE && !self.parts.is_empty() => {
+                self.write_parts(page)
+            }
             Some(source) => {
                 let lines = page.allow(source.len(), 1);
                 source.write(page, lines);
@@ -122,6 +140,34 @@ impl FileView {
             DEPENDENCIES_DIVISOR,
         );
         page.row("imported by", &self.imported_by, 2 * DEPENDENCIES_DIVISOR);
+    }
+
+    /// Inner parts give way first.
+    fn write_parts(&self, page: &mut Page) {
+        let mut kept: Vec<&Part> = self.parts.iter().collect();
+        kept.sort_by_key(|it| it.depth);
+        kept.truncate(page.allow(kept.len(), 1));
+        kept.sort_by_key(|it| (it.line, it.depth));
+        for Part {
+            title,
+            line,
+            end_line,
+            depth,
+        } in &kept
+        {
+            let lines = if line == end_line {
+                line.to_string()
+            } else {
+                format!("{line}-{end_line}")
+            };
+            page.line(format_args!("  {}{lines}  {title}", "  ".repeat(*depth)));
+        }
+        if kept.len() < self.parts.len() {
+            page.line(format_args!(
+                "  +{} more parts",
+                self.parts.len() - kept.len()
+            ));
+        }
     }
 
     /// Variables give way first, then private and inner symbols.
@@ -168,5 +214,8 @@ impl FileView {
 fn is_outlined(symbol: Symbol<'_>) -> bool {
     let is_local_variable =
         symbol.has(DefinitionFlags::LOCAL) && symbol.definition().kind.is_variable();
-    !is_local_variable && !symbol.has(DefinitionFlags::OVERLOAD)
+    // A header is made of prototypes.
+    let is_prototype = symbol.facts.binds_late
+        && (symbol.definition().visibility != Visibility::Private || symbol.parent().is_some());
+    !is_local_variable && (is_prototype || !symbol.has(DefinitionFlags::OVERLOAD))
 }
