@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use callweave_facts::{
     Definition, DefinitionFlags, DefinitionId, DefinitionKind, FileFacts, FileId, FileRole, Key,
-    Owner, ScopeId,
+    Owner, ScopeId, Visibility,
 };
 use callweave_resolve::{EdgeKind, Site, SymbolId, Target};
 use rustc_hash::FxHashSet;
@@ -203,6 +203,46 @@ impl<'g> Symbol<'g> {
             }),
         );
         members
+    }
+
+    /// The prototypes of a function, or the `extern` declarations of a variable.
+    pub fn prototypes(self) -> Vec<Self> {
+        if !self.facts.binds_late || self.has(DefinitionFlags::OVERLOAD) {
+            return Vec::new();
+        }
+        let identity = |it: Self| {
+            let parameters = it
+                .definition()
+                .signature
+                .map(|id| it.facts[id].parameters.len());
+            let holder = it
+                .facts
+                .name_path(it.local)
+                .into_iter()
+                .rev()
+                .nth(1)
+                .or(it.namespace().and_then(|it| it.rsplit('.').next()));
+            (it.facts.language.family(), holder, parameters)
+        };
+        let is_private = self.definition().visibility == Visibility::Private;
+        let files = self
+            .graph
+            .files_defining(self.name())
+            .into_iter()
+            .filter(|&it| it == self.file || !is_private);
+        let named = files
+            .flat_map(|it| self.graph.symbols(it))
+            .filter(|it| it.name() == self.name());
+        let is_seen = |it: &Self| {
+            it.file == self.file
+                || it.parent().is_some()
+                || it.definition().visibility != Visibility::Private
+        };
+        named
+            .filter(|&it| {
+                it.has(DefinitionFlags::OVERLOAD) && is_seen(&it) && identity(it) == identity(self)
+            })
+            .collect()
     }
 
     /// About how many edges point at it, from the postings alone.

@@ -249,9 +249,10 @@ impl<'g> Comparison<'g> {
                 .earlier_derivation(link)
                 .map(unimplemented)
                 .unwrap_or_default();
-            let mut lacking = unimplemented(link)
-                .into_iter()
-                .filter(|it| lacked.iter().all(|old| old.name() != it.name()));
+            let mut lacking = unimplemented(link).into_iter().filter(|it| {
+                lacked.iter().all(|old| old.name() != it.name())
+                    && !self.is_overridden_as_it_was_named(*it, link)
+            });
             findings.extend(lacking.next().map(|method| Finding {
                 file: link.file,
                 line: link.line(),
@@ -261,6 +262,26 @@ impl<'g> Comparison<'g> {
             }));
         }
         findings
+    }
+
+    /// Whether a class has a renamed method under its old name, which is reported where that stands.
+    fn is_overridden_as_it_was_named(&self, method: Symbol<'g>, derivation: Link<'g>) -> bool {
+        let change = self
+            .changes
+            .iter()
+            .find(|it| it.kind == ChangeKind::Renamed && it.after == Some(method));
+        let class = derivation
+            .within()
+            .filter(|it| it.definition().kind.is_type());
+        change
+            .and_then(|it| it.before)
+            .zip(class)
+            .is_some_and(|(was, class)| {
+                ancestry(class)
+                    .into_iter()
+                    .flat_map(Symbol::members)
+                    .any(|it| it.name() == was.name())
+            })
     }
 
     /// What became of an override, or of an interface that a type satisfied without saying so.

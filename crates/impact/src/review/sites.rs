@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use callweave_facts::{BindingFlags, ReferenceKind, Space, Term};
+use callweave_facts::{BindingFlags, DefinitionFlags, ReferenceKind, Space, Term};
 use callweave_index::{Graph, Link, Symbol, is_source_path};
 use callweave_languages::customs::Unseen;
 use callweave_languages::{customs_of, rules};
@@ -464,6 +464,24 @@ impl<'g> Comparison<'g> {
         Some((FindingKind::Arguments, link.edge.evidence, reason))
     }
 
+    /// A call that is left with a mere declaration of what it called.
+    fn only_declared(&self, was: Symbol<'g>, is: Symbol<'g>) -> Option<Verdict> {
+        let now = self.successor(was.id());
+        let is_renamed = now.is_some_and(|it| it.name() != was.name());
+        let is_prototype = is.has(DefinitionFlags::OVERLOAD) && is.facts.binds_late;
+        if (is_renamed && is.has(DefinitionFlags::ABSTRACT))
+            || (is_prototype && (is_renamed || now.is_none()))
+        {
+            return Some((FindingKind::Gone, Evidence::Inferred, self.fate(was)));
+        }
+        let reason = format!(
+            "`{}` no longer has the parameters of its prototype in {}",
+            was.qualified_name(),
+            is.path()
+        );
+        is_prototype.then_some((FindingKind::Arguments, Evidence::Inferred, reason))
+    }
+
     /// A call that nobody edited, and that runs something else.
     fn retargeted(&self, suspect: &Suspect<'g>) -> Option<Verdict> {
         let (old, new) = (suspect.old?, suspect.new);
@@ -494,6 +512,11 @@ impl<'g> Comparison<'g> {
             }
             _ => false,
         };
+        if let Some((was, is)) = was.target().zip(is.target()).filter(|_| !is_same)
+            && let Some(verdict) = self.only_declared(was, is)
+        {
+            return Some(verdict);
+        }
         let describe = |link: Link<'g>| match (link.target(), link.outside()) {
             (Some(symbol), _) => format!("`{}` in {}", symbol.qualified_name(), symbol.path()),
             (None, Some(outside)) if !outside.package.is_empty() => {

@@ -98,15 +98,53 @@ fn is_listed(symbol: Symbol<'_>) -> bool {
         && (!symbol.has(DefinitionFlags::LOCAL) || symbol.has(DefinitionFlags::TEST))
 }
 
+/// Overloads are told apart by their order, so one that comes or goes gives the rest other ids. This finds each
+/// such later one's earlier self.
+fn same_overloads<'g>(
+    before: impl Iterator<Item = Symbol<'g>>,
+    after: impl Iterator<Item = Symbol<'g>>,
+) -> FxHashMap<Symbol<'g>, Symbol<'g>> {
+    let may_overload = |it: &Symbol<'g>| it.facts.binds_late && it.definition().kind.is_function();
+    let identity = |it: Symbol<'g>| {
+        (
+            it.qualified_name(),
+            it.has(DefinitionFlags::OVERLOAD),
+            shape(it).0,
+        )
+    };
+    let mut earlier: FxHashMap<_, Vec<Symbol<'g>>> = FxHashMap::default();
+    before
+        .filter(may_overload)
+        .for_each(|it| earlier.entry(identity(it)).or_default().push(it));
+    let pairs =
+        after
+            .filter(may_overload)
+            .filter_map(|new| match earlier.get(&identity(new))?[..] {
+                [old] if old.id() != new.id() => Some((new, old)),
+                _ => None,
+            });
+    pairs.collect()
+}
+
 impl<'g> Comparison<'g> {
     pub(super) fn find_changes(&mut self) {
         let (before, after): (&'g Graph, &'g Graph) = (self.before, self.after);
         let (mut removed, mut added, mut changes) = (Vec::new(), Vec::new(), Vec::new());
+        let mut renumbered = Vec::new();
         for file in self.files.iter().filter(|it| !self.is_garbled(it.id)) {
             let mut earlier: FxHashMap<_, Symbol<'g>> =
                 before.symbols(file.id).map(|it| (it.id(), it)).collect();
             let touched = self.touched(file);
-            for symbol in after.symbols(file.id) {
+            let same = same_overloads(before.symbols(file.id), after.symbols(file.id));
+            for (&new, &old) in &same {
+                earlier.remove(&old.id());
+                renumbered.push((old.id(), new));
+                changes.extend(
+                    (renames::text(old) != renames::text(new))
+                        .then(|| altered(ChangeKind::Modified, old, new)),
+                );
+            }
+            for symbol in after.symbols(file.id).filter(|it| !same.contains_key(it)) {
                 match earlier.remove(&symbol.id()) {
                     None => added.push(symbol),
                     Some(old) if touched.contains(&symbol.id()) => {
@@ -171,6 +209,7 @@ impl<'g> Comparison<'g> {
             )
         });
         self.changes = changes;
+        self.successors.extend(renumbered);
     }
 
     /// The symbols on whose own lines, on either side, there is a change that is not only a blank line.

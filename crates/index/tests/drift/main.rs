@@ -2,6 +2,7 @@
 
 mod dump;
 mod project;
+mod shared_names;
 
 use std::collections::BTreeMap;
 use std::fs;

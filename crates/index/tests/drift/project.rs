@@ -3,7 +3,9 @@
 /// Paths with their versions. A file whose first version is empty is absent at the start.
 pub type Family = &'static [(&'static str, &'static [&'static str])];
 
-pub const FAMILIES: &[Family] = &[PYTHON, JAVASCRIPT, GO, RUST];
+use crate::shared_names::{C, JVM};
+
+pub const FAMILIES: &[Family] = &[PYTHON, JAVASCRIPT, GO, RUST, JVM, C];
 
 const PYTHON: Family = &[
     (

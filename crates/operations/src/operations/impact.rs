@@ -195,7 +195,7 @@ fn checklist(symbol: Symbol<'_>) -> Vec<Site> {
             .flat_map(Symbol::incoming)
             .map(Site::of),
     );
-    for declared in symbol.overridden() {
+    for declared in [symbol.prototypes(), symbol.overridden()].concat() {
         sites.push(Site::at(
             graph,
             declared.file,

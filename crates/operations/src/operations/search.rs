@@ -53,7 +53,7 @@ pub(super) struct Search {
     /// Only symbols of this kind: function, method, class, struct, interface, constant, ...
     #[arg(long)]
     kind: Option<String>,
-    /// Only this language: python, javascript, typescript, go or rust
+    /// Only this language, as `status` names it
     #[arg(long)]
     language: Option<String>,
     /// Only this file, folder or glob

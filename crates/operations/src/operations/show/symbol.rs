@@ -26,6 +26,8 @@ pub(super) struct SymbolView {
     members: Vec<Card>,
     bases: Vec<String>,
     subtypes: Vec<Mention>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    prototypes: Vec<Mention>,
     overrides: Vec<Mention>,
     overridden_by: Vec<Mention>,
     callers: Option<Inbound>,
@@ -88,6 +90,7 @@ impl SymbolView {
                 .map(base_name)
                 .collect(),
             subtypes: Mention::places(subtypes.collect()),
+            prototypes: Mention::all(symbol.prototypes()),
             overrides: Mention::all(symbol.overridden()),
             overridden_by: Mention::all(symbol.overrides()),
             callers,
@@ -123,6 +126,7 @@ impl SymbolView {
         }
         page.row("supertypes", &self.bases, CALLEES_DIVISOR);
         page.row("subtypes", &self.subtypes, RELATIVES_DIVISOR);
+        page.row("declared in", &self.prototypes, RELATIVES_DIVISOR);
         page.row("overrides", &self.overrides, RELATIVES_DIVISOR);
         page.row("overridden by", &self.overridden_by, RELATIVES_DIVISOR);
         if let Some(callees) = &self.callees {
