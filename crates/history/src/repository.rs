@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use callweave_facts::decode;
-use callweave_index::{Graph, Patch, Root, on_workers, open_git};
+use callweave_index::{Graph, Patch, Root, is_build_record, on_workers, open_git};
 use gix::ObjectId;
 use gix::index::entry::{Flags, Mode, Stat};
 use rayon::prelude::*;
@@ -202,7 +202,9 @@ impl Repository {
             .iter()
             .filter(|it| !version.0.contains_key(&it.1.path))
         {
-            if !submodules.iter().any(|it| file.path.starts_with(it)) {
+            let is_made_by_build = is_build_record(&file.path)
+                && index.entry_by_path(file.path.as_str().into()).is_none();
+            if !is_made_by_build && !submodules.iter().any(|it| file.path.starts_with(it)) {
                 patch.insert(file.path.clone(), None);
             }
         }

@@ -78,6 +78,7 @@ pub(crate) fn is_binary(bytes: &[u8]) -> bool {
 
 /// Why a text file is left out once it has been read.
 pub(crate) fn by_text(
+    path: &str,
     text: &str,
     lines: usize,
     language: Option<Language>,
@@ -92,7 +93,8 @@ pub(crate) fn by_text(
     {
         return Some(SkipReason::Secret);
     }
-    let is_bundled = matches!(language, None | Some(Language::JavaScript));
+    let is_bundled =
+        matches!(language, None | Some(Language::JavaScript)) && !crate::is_build_record(path);
     let is_dense = text.len() >= LEAST_MINIFIED_BYTES.max(lines * MINIFIED_LINE_BYTES);
     (is_bundled && is_dense && !is_prose).then_some(SkipReason::Minified)
 }

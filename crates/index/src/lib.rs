@@ -45,6 +45,11 @@ pub fn is_source_path(path: &str) -> bool {
     callweave_languages::language_of(path).is_some()
 }
 
+/// Whether a file is one that a build writes, and that is indexed even if git ignores it.
+pub fn is_build_record(path: &str) -> bool {
+    callweave_facts::file_name(path) == callweave_languages::COMPILATION_DATABASE
+}
+
 /// A source file's role, as far as its path tells. `None` for any other file.
 pub fn source_role(path: &str) -> Option<callweave_facts::FileRole> {
     is_source_path(path).then(|| callweave_languages::role_of(path, ""))

@@ -31,7 +31,9 @@ use callweave_facts::{Family, FileFacts, Language, file_name};
 use callweave_resolve::Rules;
 
 pub use grammar::Grammar;
-pub use manifests::{ENTRY_MANIFESTS, Entry, entries, is_entry_file, manifest_fault};
+pub use manifests::{
+    COMPILATION_DATABASE, ENTRY_MANIFESTS, Entry, entries, is_entry_file, manifest_fault,
+};
 pub use nesting::{MOST_NESTING, TooDeep};
 pub use outlines::{Part, outline_of};
 pub use role::role_of;

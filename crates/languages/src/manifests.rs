@@ -3,6 +3,8 @@
 use callweave_facts::{Lines, SyntaxFault, file_name, folder_of, join_path};
 use serde_json::Value;
 
+pub const COMPILATION_DATABASE: &str = "compile_commands.json";
+
 /// Why a manifest cannot be read. The imports that depend on it then look external.
 pub fn manifest_fault(path: &str, text: &str) -> Option<SyntaxFault> {
     let json_fault = |text: &str| {
@@ -18,7 +20,7 @@ pub fn manifest_fault(path: &str, text: &str) -> Option<SyntaxFault> {
                 error.message().to_owned(),
             )
         }
-        "package.json" => json_fault(text)?,
+        "package.json" | COMPILATION_DATABASE => json_fault(text)?,
         "tsconfig.json" | "jsconfig.json" if !text.trim().is_empty() => {
             let mut plain = text.to_owned();
             json_strip_comments::strip(&mut plain).ok();

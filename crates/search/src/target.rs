@@ -122,6 +122,14 @@ fn segments(text: &str) -> Vec<String> {
 fn symbols<'g>(graph: &'g Graph, files: Option<&[FileId]>, text: &str) -> Vec<Symbol<'g>> {
     let mut wanted = segments(text);
     let mut found = matching(graph, files, &wanted);
+    let picked: Vec<Symbol<'g>> = found
+        .iter()
+        .copied()
+        .filter(|&it| has_parameters(it, text))
+        .collect();
+    if !picked.is_empty() {
+        return picked;
+    }
     // The title of a test case may hold any character.
     let cuts = text.match_indices('.').map(|(at, _)| at + 1);
     for start in std::iter::once(0).chain(cuts) {
@@ -138,6 +146,42 @@ fn symbols<'g>(graph: &'g Graph, files: Option<&[FileId]>, text: &str) -> Vec<Sy
         found.dedup();
     }
     found
+}
+
+/// Whether `text` ends with an overload's parameters, as `draw(int, String)` does. A word of each is enough.
+fn has_parameters(symbol: Symbol<'_>, text: &str) -> bool {
+    fn listed(text: &str) -> Vec<Vec<&str>> {
+        let mut depth = 0;
+        let own = text.split(|it| {
+            depth += i32::from("(<[".contains(it)) - i32::from(")>]".contains(it));
+            depth < 0 || (depth == 0 && it == ',')
+        });
+        let words = |it| {
+            str::split(it, |it: char| !it.is_alphanumeric() && it != '_')
+                .filter(|it| !it.is_empty())
+                .collect()
+        };
+        own.map(words).collect()
+    }
+    let opening = format!("{}(", symbol.name());
+    let Some((written, signature)) = text
+        .split_once(&opening)
+        .zip(symbol.definition().signature)
+        .filter(|_| symbol.facts.binds_late)
+    else {
+        return false;
+    };
+    let (header, mut wanted) = (symbol.header(), listed(written.1));
+    wanted.retain(|it| !it.is_empty());
+    let own = header
+        .split_once(&opening)
+        .map(|it| listed(it.1))
+        .unwrap_or_default();
+    wanted.len() == symbol.facts[signature].parameters.len()
+        && wanted
+            .iter()
+            .zip(&own)
+            .all(|(wanted, own)| wanted.iter().all(|it| own.contains(it)))
 }
 
 /// The member that a type has from its bases, searched depth first.

@@ -76,32 +76,28 @@ fn assert_survived(outcome: &Outcome, input: &str) {
 #[test]
 fn no_source_crashes_a_parser_or_the_resolver() {
     let mut samples = Vec::new();
-    for (family, extensions) in [
-        ("python", &["py"][..]),
-        ("javascript", &["ts", "js", "tsx"]),
-        ("go", &["go"]),
-        ("rust", &["rs"]),
-    ] {
-        for page in fs::read_dir(format!("{SPECS}/{family}")).unwrap() {
-            let page = fs::read_to_string(page.unwrap().path()).unwrap();
-            let blocks = page
-                .split("```")
-                .skip(1)
-                .step_by(2)
-                .filter_map(|it| it.split_once('\n'));
-            samples.extend(blocks.map(|it| (extensions, it.1.to_owned())));
-        }
+    let folders = fs::read_dir(SPECS).unwrap().map(|it| it.unwrap().path());
+    for page in folders
+        .filter(|it| it.is_dir())
+        .flat_map(|it| fs::read_dir(it).unwrap())
+    {
+        let page = fs::read_to_string(page.unwrap().path()).unwrap();
+        let blocks = page
+            .split("```")
+            .skip(1)
+            .step_by(2)
+            .filter_map(|it| it.split_once('\n'));
+        let named = blocks.filter_map(|(info, text)| {
+            Some((info.rsplit([' ', '/']).next()?.to_owned(), text.to_owned()))
+        });
+        samples.extend(named);
     }
     samples.sort();
     for (seed, mut random) in seeds(1) {
         let project = Scratch::new(&[]);
         for number in 0..1_000 {
-            let (extensions, text) = random.choice(&samples).unwrap();
-            let path = format!(
-                "p{}/f{number}.{}",
-                number / 5,
-                random.choice(*extensions).unwrap()
-            );
+            let (name, text) = random.choice(&samples).unwrap();
+            let path = format!("p{}/f{number}{name}", number / 5);
             project.write(path, mangle(text, &mut random));
         }
         // A panic that is caught still speaks on standard error.

@@ -2,6 +2,7 @@
 
 mod budgets;
 mod checkouts;
+mod compiled;
 mod copies;
 mod crowds;
 mod discovery;

@@ -1,7 +1,7 @@
 //! The printed commands, run by the real runners, and those runners' own reports.
 //!
-//! They need `python` with pytest, pytest-cov and Django, `go`, `node`, and in `CALLWEAVE_TEST_NODE_MODULES`
-//! Jest, Vitest and Mocha. `.ci/run` installs all of these.
+//! They need `python` with pytest, pytest-cov and Django, `go`, CMake and GoogleTest, `node`, and in
+//! `CALLWEAVE_TEST_NODE_MODULES` Jest, Vitest and Mocha. `.ci/run` installs all of these.
 
 use std::path::PathBuf;
 
@@ -211,4 +211,29 @@ fn cargo_for_unit_and_integration_tests() {
         ("calc/tests/all/sums.rs", &gated),
     ]);
     check(&project, "calc/src/lib.rs", "--test=all");
+}
+
+#[test]
+#[ignore = "needs the runners"]
+fn ctest_with_googletest() {
+    let build = "cmake_minimum_required(VERSION 3.20)\nproject(calc CXX)\nfind_package(GTest REQUIRED)\nenable_testing()\n\
+        add_executable(calc_test calc.cc calc_test.cc)\ntarget_link_libraries(calc_test GTest::gtest_main)\ngtest_discover_tests(calc_test)\n";
+    let test = "#include <gtest/gtest.h>\nint twice(int a);\nTEST(Sums, Twice) { EXPECT_EQ(twice(2), 4); }\nTEST(Sums, TwiceAgain) { FAIL(); }\n";
+    let project = Scratch::new(&[
+        ("CMakeLists.txt", build),
+        ("calc.cc", "int twice(int a) { return a * 2; }\n"),
+        ("calc_test.cc", test),
+        (".gitignore", "build\n"),
+    ]);
+    let command = project.json(&["impact", "twice"])["commands"][0].clone();
+    let line = format!(
+        "cmake -B build && cmake --build build && {}",
+        command.as_str().unwrap()
+    );
+    assert_has(
+        &shell(&project, &line).stdout,
+        "100% tests passed, 0 tests failed out of 1",
+    );
+    project.replace("calc.cc", "* 2", "* 3");
+    assert_ne!(shell(&project, &line).code, 0);
 }

@@ -103,6 +103,9 @@ fn extreme_files_cost_only_themselves() {
         ("js", "x = ", ";"),
         ("go", "package p\nvar x = ", "\n"),
         ("rs", "fn f() { ", "; }"),
+        ("java", "class A { int x = ", "; }"),
+        ("c", "int f() { ", "; }"),
+        ("cc", "int x = ", ";"),
     ];
     for (extension, start, end) in frames {
         let shapes = [
@@ -111,6 +114,8 @@ fn extreme_files_cost_only_themselves() {
                 format!("{}1{}", "(".repeat(50_000), ")".repeat(50_000)),
             ),
             ("terms", format!("a{}", " + a".repeat(50_000))),
+            ("angles", format!("{}a", "a<".repeat(50_000))),
+            ("words", "a ".repeat(100_000)),
             ("chain", format!("a{}", ".b()".repeat(10_000))),
             ("signs", format!("{}a", "- ".repeat(200_000))),
         ];

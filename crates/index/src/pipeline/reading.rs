@@ -173,7 +173,7 @@ fn digest(listed: &SourceFile, bytes: &[u8]) -> Result<(File, Contents), SkipRea
     let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).count();
     let lines = breaks + usize::from(!text.is_empty() && !text.ends_with('\n'));
     let (language, role) = (language_of(path), role_of(path, text));
-    if let Some(reason) = admission::by_text(text, lines, language, role) {
+    if let Some(reason) = admission::by_text(path, text, lines, language, role) {
         return Err(reason);
     }
     let facts = match language.map(|language| catch_unwind(|| extract(path, language, text))) {

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use callweave_facts::{SkipReason, SourceFile};
+use callweave_languages::COMPILATION_DATABASE;
 use ignore::gitignore::Gitignore;
 use rayon::prelude::*;
 
@@ -131,6 +132,12 @@ impl<'w> Walk<'w> {
             }
             let is_ignored = here.ignores(&child.path, is_folder);
             if is_ignored && !here.tracks(&child.path, is_folder) {
+                files.extend(
+                    prefix
+                        .is_empty()
+                        .then(|| self.build_record(&child))
+                        .flatten(),
+                );
                 continue;
             }
             let is_installed = is_folder && DEPENDENCY_FOLDERS.contains(&name);
@@ -157,6 +164,32 @@ impl<'w> Walk<'w> {
                 .unwrap_or_else(|cause| Vec::from_iter(failed(prefix, &cause)))
         }));
         Ok(files)
+    }
+
+    /// The compilation database at the root, or in a build folder there. Git ignores it, and the resolver needs it.
+    fn build_record(&self, ignored: &Child) -> Option<SourceFile> {
+        let is_build_folder =
+            ignored.kind.is_dir() && (ignored.path.contains("build") || ignored.path == "out");
+        let path = match ignored.path.as_str() {
+            COMPILATION_DATABASE => ignored.path.clone(),
+            folder if is_build_folder => format!("{folder}/{COMPILATION_DATABASE}"),
+            _ => return None,
+        };
+        let location = self.root.join(&path);
+        self.watch.inspect(|it| it.depend_on(location.clone()));
+        let metadata = fs::symlink_metadata(location)
+            .ok()
+            .filter(fs::Metadata::is_file)?;
+        let is_wanted = !self
+            .own
+            .matched_path_or_any_parents(&path, false)
+            .is_ignore();
+        is_wanted.then(|| SourceFile {
+            size: metadata.len(),
+            stamp: stamp::of(&metadata, self.began),
+            skipped: None,
+            path,
+        })
     }
 
     fn repository(&self, work_tree: &Path, base: usize) -> Option<Repository> {

@@ -42,6 +42,8 @@ pub const JVM: Family = &[
         &[
             "package shop;\npublic class Order { Cart cart; void save() {} }\n",
             "package shop;\npublic class Order extends Base { Base cart; }\n",
+            "package shop;\npublic class Order { Order cart; int total() { return 0; } }\n",
+            "package gone;\npublic class Order {}\n",
         ],
     ),
     (
@@ -97,6 +99,8 @@ pub const C: Family = &[
         &[
             "int weigh(int x) { return x; }\n",
             "static int weigh(int x) { return x; }\n",
+            "int weigh(int x, int y) { return x; }\n",
+            "int weigh(int x);\n",
         ],
     ),
     ("tools/weigh.c", &["", "int weigh(int x) { return 0; }\n"]),

@@ -63,7 +63,7 @@ impl CRules {
     fn database(&self, project: &Project<'_>) -> Rc<Database> {
         self.database.get(project, (), || {
             let nearest = project
-                .files_named("compile_commands.json")
+                .files_named(crate::COMPILATION_DATABASE)
                 .into_iter()
                 .map(|it| project.path(it))
                 .min_by_key(|it| it.len());

@@ -184,6 +184,9 @@ impl Report {
         if self.languages.is_empty() {
             let known = Language::ALL.map(Language::name).join(", ");
             page.line(format_args!("no source in a supported language ({known})"));
+            page.line(
+                "if there is some, `callweave ignore list PATH` says which rule leaves it out",
+            );
             return;
         }
         let headings = Evidence::ALL
