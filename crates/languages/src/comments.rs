@@ -36,7 +36,10 @@ pub(crate) fn above(text: &str, at: u32) -> Span {
             .any(|it| line.trim_start().starts_with(it))
             || line.trim() == "#"
     };
-    let start = match before.rfind("/*").filter(|_| before.ends_with("*/")) {
+    let start = match before
+        .strip_suffix("*/")
+        .and_then(|it| memchr::memmem::rfind(it.as_bytes(), b"/*"))
+    {
         Some(start)
             if before[..start]
                 .trim_end_matches([' ', '\t'])

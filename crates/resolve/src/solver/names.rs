@@ -1,6 +1,8 @@
 //! Finding names in modules: imports, globs, namespaces and the prelude.
 
-use callweave_facts::{BindingFlags, FileFacts, FileId, ScopeId, ScopeKind, Space, StrId};
+use callweave_facts::{
+    BindingFlags, FileFacts, FileId, ScopeId, ScopeKind, Space, StrId, Term, TermId,
+};
 
 use super::types::{Access, Env};
 use super::{List, Query, Shape, Solver, Ty, Tys, Unit};
@@ -81,7 +83,7 @@ impl<'t> Solver<'t> {
         let (mut fallback, mut has_unknown_receiver) = (Ty::UNKNOWN, false);
         for scope in std::iter::successors(Some(scope), |&it| facts[it].parent) {
             if let Some(receiver) = facts[scope].receiver {
-                let receiver = self.value(unit, receiver);
+                let receiver = self.source_of_names(unit, receiver);
                 has_unknown_receiver |= receiver == Ty::UNKNOWN;
                 match self.member(receiver, name, space) {
                     found if self.is_outside(found) => fallback = self.types.doubted(found),
@@ -254,7 +256,7 @@ impl<'t> Solver<'t> {
             .rev()
             .filter(|it| unlisted || !it.unlisted)
         {
-            let source = self.value(unit, glob.of);
+            let source = self.source_of_names(unit, glob.of);
             let source = self.substitute(source, env);
             let found = self.each(source, |solver, source| {
                 solver.brought_by_glob(unit, source, name, space)
@@ -266,6 +268,16 @@ impl<'t> Solver<'t> {
             }
         }
         fallback
+    }
+
+    /// The value of a glob or a receiver. If that is a bare name, looking it up may lead back to itself.
+    fn source_of_names(&mut self, unit: Unit, term: TermId) -> Ty {
+        match self.facts(unit)[term] {
+            Term::Free { .. } => {
+                self.ask(Query::Term(unit, term), |solver| solver.value(unit, term))
+            }
+            _ => self.value(unit, term),
+        }
     }
 
     fn brought_by_glob(&mut self, unit: Unit, source: Ty, name: &'t str, space: Space) -> Ty {
