@@ -23,7 +23,7 @@ fn first_name<'a>(mut callee: &Expression<'a>) -> &'a str {
 }
 
 impl<'a> Extractor<'a> {
-    fn arguments(&mut self, all: &'a [Argument<'a>]) -> Vec<TermId> {
+    pub(super) fn arguments(&mut self, all: &'a [Argument<'a>]) -> Vec<TermId> {
         let lower = |argument: &'a Argument<'a>| match argument {
             Argument::SpreadElement(it) => {
                 let all = self.expression(&it.argument);
@@ -70,6 +70,7 @@ impl<'a> Extractor<'a> {
         test.into_iter().for_each(|_| self.out.leave_definition());
         let at = span(&call.callee).end;
         let result = self.out.call(callee, &arguments, at);
+        self.note_macro(call, &arguments, result);
         let name = call.callee_name().unwrap_or_default();
         if self.is_typed && name.starts_with("is") {
             let guarded = self.out.silent_member(result, "__proves", Space::VALUE);

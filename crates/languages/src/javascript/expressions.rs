@@ -16,7 +16,10 @@ impl<'a> Extractor<'a> {
             Expression::Identifier(it) => match it.name.as_str() {
                 "undefined" => TermId::NOTHING,
                 "exports" if !self.is_typed => self.out.module(""),
-                name => self.out.name(name, Space::VALUE, it.span.start),
+                name => {
+                    self.note_subscription(name, it.span.start);
+                    self.out.name(name, Space::VALUE, it.span.start)
+                }
             },
             Expression::StringLiteral(it) => self.out.term(Term::Text(span(&**it))),
             Expression::NumericLiteral(it) => self.out.term(Term::Integer(it.value as u32)),
@@ -170,6 +173,7 @@ impl<'a> Extractor<'a> {
             return self.out.module("");
         }
         let of = self.expression(member.object());
+        let of = self.unwrapped(member.object(), of);
         match member {
             MemberExpression::StaticMemberExpression(it) if it.property.name == "prototype" => {
                 let path = self.out.first(&[of]);

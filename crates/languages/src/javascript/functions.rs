@@ -155,7 +155,8 @@ impl<'a> Extractor<'a> {
 
     pub(super) fn lambda(&mut self, callable: Callable<'a>, at: u32) -> TermId {
         let doc = self.docs.get(&at).copied().unwrap_or_default();
-        let signature = self.function(callable, None, doc, None);
+        let this = self.passes_this.take();
+        let signature = self.function(callable, this, doc, None);
         self.out.term(Term::Function(signature))
     }
 
@@ -256,7 +257,7 @@ impl<'a> Extractor<'a> {
         signature
     }
 
-    fn signature(&mut self, header: Header<'_, '_>) -> SignatureId {
+    pub(super) fn signature(&mut self, header: Header<'_, '_>) -> SignatureId {
         let signature = self.out.signature();
         self.out[signature].type_parameters = self.type_parameters(header.type_parameters);
         let name_of = |pattern: &BindingPattern<'_>| {
@@ -289,7 +290,11 @@ impl<'a> Extractor<'a> {
         signature
     }
 
-    fn bind_parameters(&mut self, signature: SignatureId, parameters: &'a FormalParameters<'a>) {
+    pub(super) fn bind_parameters(
+        &mut self,
+        signature: SignatureId,
+        parameters: &'a FormalParameters<'a>,
+    ) {
         for (index, parameter) in (0..u16::MAX).zip(&parameters.items) {
             self.decorate(&parameter.decorators);
             let likely = parameter.initializer.as_ref().map(|it| self.expression(it));

@@ -1,8 +1,10 @@
-//! JavaScript and TypeScript, parsed by Oxc.
+//! JavaScript and TypeScript, parsed by Oxc, and the components that hold them.
 
+mod aliases;
 mod assignments;
 mod calls;
 mod classes;
+mod components;
 mod customs;
 mod expressions;
 mod functions;
@@ -21,7 +23,8 @@ use callweave_facts::{
     TermId, Visibility, file_name,
 };
 use oxc_allocator::Allocator;
-use oxc_span::GetSpan;
+use oxc_ast::ast::Program;
+use oxc_span::{GetSpan, SourceType};
 use rustc_hash::FxHashMap;
 
 use crate::nesting::descend;
@@ -43,6 +46,8 @@ pub(crate) static SUPPORT: Support = Support {
         ("tsx", Language::TypeScript),
         ("mts", Language::TypeScript),
         ("cts", Language::TypeScript),
+        ("vue", Language::Vue),
+        ("svelte", Language::Svelte),
     ],
     extract,
     rules: || Box::<rules::JavaScriptRules>::default(),
@@ -80,6 +85,8 @@ struct Extractor<'a> {
     /// The statement being walked, with any `export` before it.
     statement: Span,
     function: functions::Frame,
+    /// What the next function expression probably gets as `this`.
+    passes_this: Option<functions::This>,
     /// Named functions, classes and objects, by the scope that declares them, for later assignments to
     /// their members.
     holders: FxHashMap<(ScopeId, &'a str), assignments::Holder>,
@@ -87,44 +94,60 @@ struct Extractor<'a> {
     fields: FxHashMap<(ScopeId, String), Option<DefinitionId>>,
     /// The type that each test proves of its subject, by the test's span.
     proofs: FxHashMap<Span, TermId>,
+    component: Option<components::Component<'a>>,
     is_typed: bool,
     is_test_file: bool,
 }
 
 fn extract(path: &str, language: Language, text: &str) -> FileFacts {
+    if matches!(language, Language::Vue | Language::Svelte) {
+        return components::extract(path, language, text);
+    }
     let allocator = Allocator::default();
     let mut out = Builder::new(path, language, text);
-    let program = parse::program(&allocator, path, text, &mut out);
-    out.facts_mut().exports = out.new_scope(ScopeKind::Module);
-    let docs = program
-        .comments
-        .iter()
-        .filter(|it| it.span.source_text(text).starts_with("/**"));
-    let docs: Vec<Span> = docs
-        .map(|it| Span::new(it.span.start, it.span.end))
-        .collect();
-    let next_token = |doc: &Span| (text.len() - text[doc.end as usize..].trim_start().len()) as u32;
-    let mut extractor = Extractor {
-        out,
-        text,
-        depth: 0,
-        docs: docs.iter().map(|it| (next_token(it), *it)).collect(),
-        in_comment: None,
-        statement: Span::default(),
-        function: functions::Frame::default(),
-        holders: FxHashMap::default(),
-        fields: FxHashMap::default(),
-        proofs: FxHashMap::default(),
-        is_typed: language == Language::TypeScript,
-        is_test_file: crate::role_of(path, "") == FileRole::Test,
-    };
-    extractor.file_comments(&docs);
+    let source_type = SourceType::from_path(path).unwrap_or(SourceType::ts());
+    let program = parse::program(&allocator, source_type, text, &mut out);
+    let mut extractor = Extractor::new(out, text, &[&program], language == Language::TypeScript);
     extractor.statements(&program.body);
-    extractor.mark_exported();
-    extractor.out.finish()
+    extractor.finish()
 }
 
-impl Extractor<'_> {
+impl<'a> Extractor<'a> {
+    fn new(mut out: Builder, text: &'a str, programs: &[&Program<'_>], is_typed: bool) -> Self {
+        out.facts_mut().exports = out.new_scope(ScopeKind::Module);
+        let comments = programs.iter().flat_map(|it| &it.comments);
+        let docs: Vec<Span> = comments
+            .map(|it| Span::new(it.span.start, it.span.end))
+            .filter(|it| it.of(text).starts_with("/**"))
+            .collect();
+        let next_token =
+            |doc: &Span| (text.len() - text[doc.end as usize..].trim_start().len()) as u32;
+        let mut extractor = Self {
+            is_test_file: crate::role_of(&out.facts().path, "") == FileRole::Test,
+            out,
+            text,
+            depth: 0,
+            docs: docs.iter().map(|it| (next_token(it), *it)).collect(),
+            in_comment: None,
+            statement: Span::default(),
+            function: functions::Frame::default(),
+            passes_this: None,
+            holders: FxHashMap::default(),
+            fields: FxHashMap::default(),
+            proofs: FxHashMap::default(),
+            component: None,
+            is_typed,
+        };
+        extractor.file_comments(&docs);
+        extractor
+    }
+
+    fn finish(mut self) -> FileFacts {
+        self.supply_ambient();
+        self.mark_exported();
+        self.out.finish()
+    }
+
     fn nested(&mut self, at: u32, walk: impl FnOnce(&mut Self) -> TermId) -> TermId {
         descend(self, |it| (&mut it.depth, &mut it.out), at, walk)
     }

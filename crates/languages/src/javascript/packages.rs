@@ -19,6 +19,7 @@ use crate::paths::in_folder;
 const ENDINGS: [&str; 9] = [
     ".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts",
 ];
+const VUE: &str = ".vue";
 const BUILD_FOLDERS: [&str; 7] = ["dist", "lib", "build", "out", "esm", "cjs", "types"];
 const CONDITIONS: [&str; 7] = [
     "source",
@@ -48,6 +49,14 @@ pub(super) fn spellings(path: &str) -> impl Iterator<Item = String> {
     std::iter::once(path.to_owned())
         .chain(as_file)
         .chain(as_folder)
+}
+
+/// The file that an import of `path` means. Bundlers for Vue 2 also supply `.vue`.
+pub(super) fn file_at(project: &Project<'_>, path: &str) -> Option<FileId> {
+    let components = [format!("{path}{VUE}"), in_folder(path, "index.vue")];
+    spellings(path)
+        .chain(components)
+        .find_map(|it| project.file(&it))
 }
 
 /// Where the source of a built file usually is: `src/a.js` for `dist/esm/a.js`.
@@ -246,7 +255,7 @@ impl Installation {
                     let options = ResolveOptions {
                         cwd: Some("/".into()),
                         tsconfig,
-                        extensions: strings(&ENDINGS),
+                        extensions: strings(&[&ENDINGS[..], &[VUE]].concat()),
                         condition_names: strings(&CONDITIONS),
                         main_fields: strings(&["source", "main", "module", "types"]),
                         symlinks: false,
@@ -263,8 +272,11 @@ impl Installation {
                 let file = resolved.and_then(|it| view.file(it.path())).or_else(|| {
                     // Exports may name files that only a build makes, under names that tell nothing.
                     let (name, rest) = super::rules::split_package(specifier);
-                    let source = in_folder(&in_folder(view.packages.get(name)?, "src"), rest);
-                    spellings(&source).find_map(|it| project.file(&it))
+                    let folder = view.packages.get(name)?;
+                    ["src", "src/lib"].iter().find_map(|sources| {
+                        let source = in_folder(&in_folder(folder, sources), rest);
+                        spellings(&source).find_map(|it| project.file(&it))
+                    })
                 });
                 view.lookups
                     .lock()

@@ -43,11 +43,10 @@ fn first_error(parsed: &ParserReturn<'_>) -> Option<usize> {
 
 pub(super) fn program<'a>(
     allocator: &'a Allocator,
-    path: &str,
+    source_type: SourceType,
     text: &'a str,
     out: &mut Builder,
 ) -> Program<'a> {
-    let source_type = SourceType::from_path(path).unwrap_or(SourceType::ts());
     let source_type = source_type.with_jsx(source_type.is_jsx() || source_type.is_javascript());
     let parsed = parse(allocator, text, source_type);
     if !parsed.panicked {

@@ -3,7 +3,9 @@
 use callweave_facts::{FileFacts, FileId, Language, folder_of, join_path};
 use callweave_resolve::{Dialect, Linearisation, Module, Narrowing, Project, Rules};
 
-use super::packages::{Installation, spellings};
+use super::aliases::Aliases;
+use super::components::registry;
+use super::packages::{Installation, file_at};
 use super::{CALL, INDEX, WHOLE_EXPORT};
 use crate::library::Library;
 use crate::role::is_within_reach;
@@ -31,6 +33,7 @@ static DIALECT: Dialect = Dialect {
 #[derive(Default)]
 pub(super) struct JavaScriptRules {
     installation: Installation,
+    aliases: Aliases,
 }
 
 /// A bare specifier's package, and the path within it.
@@ -73,10 +76,13 @@ impl Rules for JavaScriptRules {
         if specifier.is_empty() {
             return Module::File(from);
         }
+        if let Some(module) = registry::module(project, from, specifier) {
+            return module;
+        }
         let folder = folder_of(project.path(from));
         let is_relative = specifier.starts_with('.');
         let path = join_path(folder, specifier).filter(|_| is_relative);
-        let nearby = path.and_then(|path| spellings(&path).find_map(|it| project.file(&it)));
+        let nearby = path.and_then(|path| file_at(project, &path));
         let found = nearby.or_else(|| {
             self.installation.resolve(
                 project,
@@ -84,11 +90,18 @@ impl Rules for JavaScriptRules {
                 Some(specifier).filter(|it| !it.starts_with("node:"))?,
             )
         });
+        if found.is_none()
+            && !is_relative
+            && let Some(module) = self.aliases.resolve(project, folder, specifier)
+        {
+            return module;
+        }
         match found {
             Some(file) => Module::File(file),
             None if is_relative
                 || specifier.starts_with(['#', '~', '/'])
-                || specifier.starts_with("@/") =>
+                || specifier.starts_with("@/")
+                || split_package(specifier).0 == "$lib" =>
             {
                 Module::Missing
             }

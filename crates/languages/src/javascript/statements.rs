@@ -32,7 +32,7 @@ impl<'a> Extractor<'a> {
         body.iter().for_each(|it| self.statement(it));
     }
 
-    fn statement(&mut self, statement: &'a Statement<'a>) {
+    pub(super) fn statement(&mut self, statement: &'a Statement<'a>) {
         self.statement = span(statement);
         self.nested(self.statement.start, |this| {
             this.walk(statement);
