@@ -6,6 +6,7 @@ mod customs;
 mod definitions;
 mod expressions;
 mod imports;
+mod notebook;
 mod rules;
 mod statements;
 
@@ -13,6 +14,7 @@ use callweave_facts::{
     Builder, DefinitionId, FileFacts, Language, ScopeId, Span, TermId, file_name,
 };
 use ruff_python_ast::{Expr, PySourceType, Stmt};
+use ruff_python_parser::ParseError;
 use ruff_text_size::Ranged;
 use rustc_hash::FxHashMap;
 
@@ -26,6 +28,7 @@ pub(crate) static SUPPORT: Support = Support {
         ("py", Language::Python),
         ("pyi", Language::Python),
         ("pyw", Language::Python),
+        ("ipynb", Language::Jupyter),
     ],
     extract,
     rules: || Box::<rules::PythonRules>::default(),
@@ -74,34 +77,44 @@ struct Class {
 }
 
 fn extract(path: &str, language: Language, text: &str) -> FileFacts {
-    let parsed = ruff_python_parser::parse_unchecked_source(text, PySourceType::Python);
-    let mut extractor = Extractor {
-        out: Builder::new(path, language, text),
-        text,
-        depth: 0,
-        functions: Vec::new(),
-        classes: Vec::new(),
-        variables: FxHashMap::default(),
-        tested: FxHashMap::default(),
-        listed: None,
-        type_checking: false,
-        is_test_file: crate::role_of(path, "") == callweave_facts::FileRole::Test,
-    };
-    for error in parsed.errors() {
-        extractor
-            .out
-            .fault(error.location.start().into(), &error.error.to_string());
+    if language == Language::Jupyter {
+        return notebook::extract(path, text);
     }
+    let parsed = ruff_python_parser::parse_unchecked_source(text, PySourceType::Python);
+    let mut extractor = Extractor::new(path, language, text, parsed.errors());
     let body = &parsed.syntax().body;
     if let Some((_, doc)) = docstring(body) {
         extractor.out.facts_mut().summary = extractor.out.summary(doc);
     }
     extractor.block(body);
-    extractor.mark_unlisted();
-    extractor.out.finish()
+    extractor.finish()
 }
 
-impl Extractor<'_> {
+impl<'a> Extractor<'a> {
+    fn new(path: &str, language: Language, text: &'a str, errors: &[ParseError]) -> Self {
+        let mut out = Builder::new(path, language, text);
+        for error in errors {
+            out.fault(error.location.start().into(), &error.error.to_string());
+        }
+        Self {
+            out,
+            text,
+            depth: 0,
+            functions: Vec::new(),
+            classes: Vec::new(),
+            variables: FxHashMap::default(),
+            tested: FxHashMap::default(),
+            listed: None,
+            type_checking: false,
+            is_test_file: crate::role_of(path, "") == callweave_facts::FileRole::Test,
+        }
+    }
+
+    fn finish(mut self) -> FileFacts {
+        self.mark_unlisted();
+        self.out.finish()
+    }
+
     fn nested(&mut self, at: u32, walk: impl FnOnce(&mut Self) -> TermId) -> TermId {
         descend(self, |it| (&mut it.depth, &mut it.out), at, walk)
     }

@@ -6,7 +6,7 @@
 
 use std::rc::Rc;
 
-use callweave_facts::{FileFacts, FileId, Language, file_name, folder_of, folders_from};
+use callweave_facts::{FileFacts, FileId, Language, file_name, folder_of, folders_from, join_path};
 use callweave_resolve::{Dialect, Linearisation, Module, Narrowing, Project, Remembered, Rules};
 use rustc_hash::FxHashMap;
 
@@ -193,6 +193,13 @@ impl Rules for PythonRules {
             folder
                 .and_then(|it| project.file(&in_folder(it, "conftest.py")))
                 .map(Module::File)
+        } else if let Some(path) = specifier.strip_prefix(super::notebook::RUN) {
+            let file = join_path(folder, path).and_then(|it| {
+                project
+                    .file(&it)
+                    .or_else(|| project.file(&format!("{it}.py")))
+            });
+            file.map(Module::File)
         } else if name != specifier {
             let package = folders_from(folder).nth(specifier.len() - name.len() - 1);
             package.and_then(|it| module_at(project, &in_folder(it, &name.replace('.', "/"))))
