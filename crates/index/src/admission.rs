@@ -9,6 +9,9 @@ const LEAST_MINIFIED_BYTES: usize = 8_192;
 /// Written code averages under 60 bytes a line, and tables of data under 200.
 const MINIFIED_LINE_BYTES: usize = 500;
 
+/// Most of a notebook is the pictures that it drew.
+const NOTEBOOK_FACTOR: u64 = 8;
+
 const SECRET_NAMES: &[&str] = &[
     ".env",
     ".envrc",
@@ -65,15 +68,31 @@ pub(crate) fn by_listing(file: &SourceFile, limits: Limits) -> Option<SkipReason
     let is_minified = [".min.js", ".min.mjs", ".min.css", ".js.map", ".css.map"]
         .iter()
         .any(|ending| name.ends_with(ending));
+    let most_bytes = match ending {
+        "ipynb" => (NOTEBOOK_FACTOR * limits.max_file_bytes).min(Limits::LARGEST_FILE_BYTES),
+        _ => limits.max_file_bytes,
+    };
     file.skipped
         .or(is_secret.then_some(SkipReason::Secret))
         .or(is_minified.then_some(SkipReason::Minified))
-        .or((file.size > limits.max_file_bytes).then_some(SkipReason::TooLarge))
+        .or((file.size > most_bytes).then_some(SkipReason::TooLarge))
 }
 
 /// Asked of the decoded start of a file, so that UTF-16 is not taken for binary.
 pub(crate) fn is_binary(bytes: &[u8]) -> bool {
     callweave_facts::decode(&bytes[..bytes.len().min(SNIFFED_BYTES)]).contains('\0')
+}
+
+/// The text whose words are indexed, with its path's. A notebook's long lines are encoded pictures.
+pub(crate) fn searchable(path: &str, text: &str, language: Option<Language>) -> String {
+    if language != Some(Language::Jupyter) {
+        return [path, text].join("\n");
+    }
+    let lines = text.lines().filter(|it| it.len() < LEAST_MINIFIED_BYTES);
+    std::iter::once(path)
+        .chain(lines)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// Why a text file is left out once it has been read.

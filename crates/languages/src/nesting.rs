@@ -59,9 +59,11 @@ const MARKS: [Mark; 256] = {
 
 pub(crate) fn check(text: &str, most_chained: usize) -> Result<(), TooDeep> {
     let (mut depth, mut chained) = (0_usize, 0);
-    for &byte in text.as_bytes() {
+    for (at, &byte) in text.as_bytes().iter().enumerate() {
         match MARKS[usize::from(byte)] {
             Mark::None => continue,
+            // Terminal output that is kept in JSON has one for each change of colour, and never closes it.
+            Mark::Open if byte == b'[' && text.as_bytes()[..at].ends_with(br"\u001b") => {}
             Mark::Open => depth += 1,
             Mark::Close => depth = depth.saturating_sub(1),
             Mark::Operator => chained += 1,

@@ -182,7 +182,8 @@ fn digest(listed: &SourceFile, bytes: &[u8]) -> Result<(File, Contents), SkipRea
         Some(Ok(Err(_))) => return Err(SkipReason::TooDeep),
         Some(Err(_)) => return Err(SkipReason::Crashed),
     };
-    let words = COUNTER.with_borrow_mut(|counter| counter.count(&[path, text].join("\n")));
+    let words = COUNTER
+        .with_borrow_mut(|counter| counter.count(&admission::searchable(path, text, language)));
     let file = File {
         role,
         // A header's own text says whether it is C or C++.

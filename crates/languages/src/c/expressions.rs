@@ -249,12 +249,8 @@ impl Parser<'_> {
 
     fn operand(&mut self) -> TermId {
         let token = self.token(self.at);
-        if self.text_at(self.at + 1) == "##" {
-            // What a macro pastes together has no name here.
-            while self.text_at(self.at + 1) == "##" {
-                self.at += 2;
-            }
-            self.at = (self.at + 1).min(self.end);
+        if token.kind == Kind::Name && self.at >= self.bodies && token.text.contains("##") {
+            self.at += 1;
             return TermId::UNKNOWN;
         } else if self.path_at(self.at, true).is_some() {
             return self.named(None);

@@ -269,7 +269,17 @@ impl<'t> Lexer<'t> {
     fn directive(&mut self, at: u32, lexed: &mut Lexed<'t>, conditions: &mut Conditions<'t>) {
         let Some(verb) = self.next(true) else { return };
         let first = lexed.bodies.len();
-        lexed.bodies.extend(std::iter::from_fn(|| self.next(true)));
+        while let Some(token) = self.next(true) {
+            let is_word = |it: &Token<'_>| matches!(it.kind, Kind::Name | Kind::Number);
+            match &mut lexed.bodies[first..] {
+                // What a macro pastes together is one name.
+                [.., left, paste] if paste.text == "##" && is_word(left) && is_word(&token) => {
+                    left.text = &self.text[left.start as usize..token.end() as usize];
+                    lexed.bodies.pop();
+                }
+                _ => lexed.bodies.push(token),
+            }
+        }
         let words = &mut lexed.bodies[first..];
         match verb.text {
             "define" if !conditions.is_off() && !words.is_empty() => {
