@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use callweave_facts::{
-    DefinitionFlags, FileId, FileRole, Language, file_name, folder_of, join_path,
+    DefinitionFlags, DefinitionKind, FileId, FileRole, Language, file_name, folder_of, join_path,
 };
 use callweave_index::{Graph, Symbol};
 
@@ -100,7 +100,7 @@ fn within_files<'g>(graph: &'g Graph, files: &[FileId], rest: &str) -> Vec<Targe
 
 /// The names in `a.b.C`, `a::C<T>::d`, `(*C).d`, `C#d` or `d()`.
 fn segments(text: &str) -> Vec<String> {
-    let mut bare = String::new();
+    let (text, mut bare) = (text.replace("->", "."), String::new());
     let mut depth = 0_usize;
     for character in text.chars() {
         match character {
@@ -114,7 +114,7 @@ fn segments(text: &str) -> Vec<String> {
             _ => {}
         }
     }
-    let names = bare.split(['.', ':', '/']).map(str::trim);
+    let names = bare.split(['.', ':', '/', '\\']).map(str::trim);
     let names = names.filter(|it| !["", "crate", "prototype"].contains(it));
     names.map(str::to_owned).collect()
 }
@@ -122,6 +122,14 @@ fn segments(text: &str) -> Vec<String> {
 fn symbols<'g>(graph: &'g Graph, files: Option<&[FileId]>, text: &str) -> Vec<Symbol<'g>> {
     let mut wanted = segments(text);
     let mut found = matching(graph, files, &wanted);
+    let picked: Vec<Symbol<'g>> = found
+        .iter()
+        .copied()
+        .filter(|&it| has_parameters(it, text))
+        .collect();
+    if !picked.is_empty() {
+        return picked;
+    }
     // The title of a test case may hold any character.
     let cuts = text.match_indices('.').map(|(at, _)| at + 1);
     for start in std::iter::once(0).chain(cuts) {
@@ -138,6 +146,42 @@ fn symbols<'g>(graph: &'g Graph, files: Option<&[FileId]>, text: &str) -> Vec<Sy
         found.dedup();
     }
     found
+}
+
+/// Whether `text` ends with an overload's parameters, as `draw(int, String)` does. A word of each is enough.
+fn has_parameters(symbol: Symbol<'_>, text: &str) -> bool {
+    fn listed(text: &str) -> Vec<Vec<&str>> {
+        let mut depth = 0;
+        let own = text.split(|it| {
+            depth += i32::from("(<[".contains(it)) - i32::from(")>]".contains(it));
+            depth < 0 || (depth == 0 && it == ',')
+        });
+        let words = |it| {
+            str::split(it, |it: char| !it.is_alphanumeric() && it != '_')
+                .filter(|it| !it.is_empty())
+                .collect()
+        };
+        own.map(words).collect()
+    }
+    let opening = format!("{}(", symbol.name());
+    let Some((written, signature)) = text
+        .split_once(&opening)
+        .zip(symbol.definition().signature)
+        .filter(|_| symbol.facts.binds_late)
+    else {
+        return false;
+    };
+    let (header, mut wanted) = (symbol.header(), listed(written.1));
+    wanted.retain(|it| !it.is_empty());
+    let own = header
+        .split_once(&opening)
+        .map(|it| listed(it.1))
+        .unwrap_or_default();
+    wanted.len() == symbol.facts[signature].parameters.len()
+        && wanted
+            .iter()
+            .zip(&own)
+            .all(|(wanted, own)| wanted.iter().all(|it| own.contains(it)))
 }
 
 /// The member that a type has from its bases, searched depth first.
@@ -174,8 +218,19 @@ fn matching<'g>(graph: &'g Graph, files: Option<&[FileId]>, wanted: &[String]) -
     found.sort_by_key(|it| it.has(DefinitionFlags::OVERLOAD));
     let mut kept: Vec<Symbol<'g>> = Vec::new();
     for symbol in found {
-        let same = |it: &Symbol<'_>| it.file == symbol.file && it.parent() == symbol.parent();
-        if !symbol.has(DefinitionFlags::OVERLOAD) || !kept.iter().any(same) {
+        let same = |it: &Symbol<'_>| {
+            let is_its_body =
+                symbol.facts.binds_late && it.qualified_name() == symbol.qualified_name();
+            is_its_body || (it.file == symbol.file && it.parent() == symbol.parent())
+        };
+        // A constructor that has its class's name is meant only if the name is written twice.
+        let is_class_meant = symbol.definition().kind == DefinitionKind::Constructor
+            && symbol
+                .facts
+                .name_path(symbol.local)
+                .ends_with(&[symbol.name(); 2])
+            && !wanted.ends_with(&[name.clone(), name.clone()]);
+        if !is_class_meant && (!symbol.has(DefinitionFlags::OVERLOAD) || !kept.iter().any(same)) {
             kept.push(symbol);
         }
     }
@@ -217,7 +272,8 @@ fn fit(symbol: Symbol<'_>, wanted: &[String]) -> Option<Fit> {
         (modules.iter()).all(|name| path.any(|it| it == name.replace('-', "_")))
     };
     let modules = &wanted[..wanted.len().saturating_sub(own.len())];
-    let fit = if stand_in(&path, modules) {
+    let namespace = symbol.namespace().unwrap_or_default().replace('.', "/");
+    let fit = if stand_in(&path, modules) || stand_in(&namespace, modules) {
         Fit::Full
     } else if symbol.facts.language == Language::Rust
         && modules[0].starts_with(char::is_lowercase)
