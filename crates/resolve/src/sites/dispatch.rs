@@ -54,7 +54,8 @@ impl<'t> Sites<'_, 't> {
             for (def, evidence) in Targets::of(self.solver, declared, false).graded() {
                 let definition = &self.solver.facts(def.unit)[def.id];
                 let holder = (def.unit, definition.scope);
-                if def != (Def { unit, id }) && !seen.contains(&holder) {
+                let is_hidden = definition.flags.contains(DefinitionFlags::FINAL);
+                if def != (Def { unit, id }) && !is_hidden && !seen.contains(&holder) {
                     seen.push(holder);
                     let def = self.implementation(def);
                     self.push(
