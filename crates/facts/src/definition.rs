@@ -170,6 +170,14 @@ pub enum BaseKind {
     Embeds,
     /// Fields, elements and calls are those of the base, but not the methods of its extensions.
     Underlying,
+    /// Members are inherited, and searched before those of every extended type.
+    Mixin,
+    /// A mixin that is searched before the type itself.
+    Precedes,
+    /// A mixin of the class rather than of its instances.
+    OfClass,
+    /// A mixin of each class that mixes this type in.
+    OfHeirs,
 }
 
 /// Members given to a type from outside its body: an `impl` block, methods with a receiver, assignments
@@ -183,6 +191,8 @@ pub struct Extension {
     pub target_name: StrId,
     /// The trait that it implements.
     pub interface: Option<TermId>,
+    /// What `interface` is to the type, where extensions add bases.
+    pub base_kind: BaseKind,
     pub members: ScopeId,
     pub dormant: bool,
 }

@@ -20,7 +20,7 @@ pub struct FileFacts {
     /// The scope in which importers look names up.
     pub exports: ScopeId,
     /// The scopes whose definitions are shared with other files, each with its namespace's name: packages,
-    /// namespaces, and the members of partial or reopened classes.
+    /// namespaces, and the members of partial or reopened classes. By scope.
     pub shared: Vec<(ScopeId, StrId)>,
     /// Whether the names of its outward scopes are left to the resolver, as they must be where an inherited
     /// member may hide one or another file may overload it.
@@ -153,8 +153,8 @@ impl FileFacts {
 
     /// The name of the namespace that a scope shares.
     pub fn namespace(&self, scope: ScopeId) -> Option<&str> {
-        let found = self.shared.iter().find(|it| it.0 == scope);
-        found.map(|it| &self[it.1])
+        let found = self.shared.get(self.shared.partition_point(|it| it.0 < scope));
+        found.filter(|it| it.0 == scope).map(|it| &self[it.1])
     }
 
     /// The innermost namespace around a definition.

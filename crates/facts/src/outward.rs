@@ -262,7 +262,7 @@ impl<'f> Print<'f> {
 
     fn extension(&mut self, id: ExtensionId) {
         let extension = &self.facts[id];
-        self.add(extension.dormant);
+        self.add((extension.dormant, extension.base_kind));
         self.term(extension.target);
         self.term(extension.interface);
         self.globs(extension.members);

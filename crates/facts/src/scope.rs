@@ -13,7 +13,9 @@ bitflags! {
         /// Fields, where a field and a method may share a name.
         const FIELD = 4;
         const MACRO = 8;
-        const ANY = 15;
+        /// A class's own members, where those are apart from its instances'.
+        const CLASS = 16;
+        const ANY = 31;
     }
 }
 

@@ -111,6 +111,11 @@ pub struct Dialect {
     pub nested_namespaces: bool,
     /// Whether the interface of an extension is a base of the extended type, as if its body said so.
     pub extensions_add_bases: bool,
+    /// The method of every class that makes an instance. With one, classes are objects: their own members live
+    /// in [`Space::CLASS`](callweave_facts::Space), and only a bare name finds a private method.
+    pub instantiation: Option<&'static str>,
+    /// Where classes are objects, the type whose members each has.
+    pub class: Option<&'static str>,
 }
 
 impl Dialect {
@@ -140,6 +145,8 @@ impl Dialect {
         closed: false,
         nested_namespaces: false,
         extensions_add_bases: false,
+        instantiation: None,
+        class: None,
     };
 }
 

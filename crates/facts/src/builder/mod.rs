@@ -17,7 +17,7 @@ pub use flow::BranchId;
 use flow::Flow;
 
 use crate::{
-    Binding, BindingFlags, BindingId, Definition, DefinitionFlags, DefinitionId, DefinitionKey,
+    BaseKind, Binding, BindingFlags, BindingId, Definition, DefinitionFlags, DefinitionId, DefinitionKey,
     DefinitionKind, Extension, ExtensionId, FileFacts, Glob, Key, Language, Lines, Owner,
     ReferenceId, Run, Scope, ScopeId, ScopeKind, Signature, SignatureId, Space, Span, StrId,
     SyntaxFault, Term, TermId, Visibility,
@@ -262,7 +262,8 @@ impl Builder {
     /// Makes a scope one with those of other files that share this name. Dots part the names that nest.
     pub fn share(&mut self, scope: ScopeId, namespace: &str) {
         let name = self.intern(namespace);
-        self.facts.shared.push((scope, name));
+        let place = self.facts.shared.partition_point(|it| it.0 <= scope);
+        self.facts.shared.insert(place, (scope, name));
     }
 
     /// Opens a shared scope within the current one, or enters again one that has this whole name.
@@ -299,6 +300,7 @@ impl Builder {
             target,
             target_name,
             interface,
+            base_kind: BaseKind::Implements,
             members,
             dormant: false,
         };

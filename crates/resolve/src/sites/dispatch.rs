@@ -33,7 +33,8 @@ impl<'t> Sites<'_, 't> {
                 .map(|it| it.term)
         };
         let is_partial = facts.namespace(facts[id].scope).is_some();
-        if self.solver.dialect.overloading != Overloading::None || is_partial {
+        let has_mixins = self.solver.dialect.instantiation.is_some();
+        if self.solver.dialect.overloading != Overloading::None || is_partial || has_mixins {
             return self.overrides_by_signature(id);
         }
         let terms: Vec<_> = match facts[facts[id].scope].owner {

@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use callweave_facts::{
     DefinitionFlags, FileFacts, Key, Owner, Reference, ReferenceKind, Space, StrId, Term, TermId,
-    folder_of,
+    Visibility, folder_of,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -149,7 +149,7 @@ impl<'t> Sites<'_, 't> {
         outside: Option<Ty>,
     ) -> Vec<(Def, Evidence)> {
         let methods = self.methods_named(name);
-        if methods.is_empty() {
+        if methods.is_empty() || self.is_class_object(of) {
             return Vec::new();
         }
         let usage = self
@@ -160,6 +160,7 @@ impl<'t> Sites<'_, 't> {
         let spelling = letters(receiver_name(self.facts, of));
         let mut ranked: Vec<(Def, i32)> = methods
             .iter()
+            .filter(|&&def| self.may_call(at, def))
             .filter_map(|&def| Some((def, self.score(def, &spelling, arguments, &usage)?)))
             .collect();
         let held = outside.and_then(|it| self.solver.held_member(it, name, Space::VALUE));
@@ -219,6 +220,10 @@ impl<'t> Sites<'_, 't> {
                 .take(MOST_CANDIDATES)
                 .collect();
         }
+        // Every collection and number has the operators, so a list of candidates would say nothing.
+        if self.solver.dialect.dynamic && !name.contains(char::is_alphanumeric) {
+            return Vec::new();
+        }
         if ranked.len() > MOST_CANDIDATES {
             let cut = ranked[MOST_CANDIDATES].1;
             ranked.retain(|it| it.1 > cut);
@@ -228,6 +233,21 @@ impl<'t> Sites<'_, 't> {
             .filter(|it| !has_outside_rival || it.1 >= 0)
             .map(|it| (it.0, Evidence::Ambiguous))
             .collect()
+    }
+
+    /// What one known class lacks is made at run time, and is no other type's method.
+    fn is_class_object(&mut self, receiver: TermId) -> bool {
+        self.solver.dialect.instantiation.is_some() && {
+            let value = self.solver.value(self.unit, receiver);
+            matches!(self.solver.shape(value), Shape::Class(it) if self.solver.is_own_type(it))
+        }
+    }
+
+    fn may_call(&self, at: &Reference, method: Def) -> bool {
+        let is_bare = matches!(self.facts[at.term], Term::Call { callee, .. } if matches!(self.facts[callee], Term::Free { .. }));
+        self.solver.dialect.instantiation.is_none()
+            || is_bare
+            || self.solver.facts(method.unit)[method.id].visibility != Visibility::Private
     }
 
     /// The extension methods for other packages' types. The receiver's type is one such, whose bases are not known.

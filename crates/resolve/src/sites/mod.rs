@@ -191,11 +191,17 @@ impl<'t> Sites<'_, 't> {
             self.push(site, EdgeKind::Call, Evidence::Unresolved, Target::None);
         }
         let mut others = targets.declared_classes.to_vec();
-        if let Term::Member { of, name, .. } = self.facts[callee]
-            && !found
-            && self.solver.dialect.dynamic
-        {
-            others.extend(self.overriding_outside(of, &self.facts[name]));
+        if !found && self.solver.dialect.dynamic {
+            match self.facts[callee] {
+                Term::Member { of, name, .. } => {
+                    others.extend(self.overriding_outside(of, &self.facts[name]));
+                }
+                Term::Free { name, scope, .. } if self.facts.binds_late => {
+                    let of = self.solver.receiver_in(self.unit, scope);
+                    others.extend(self.overriding_outside(of, &self.facts[name]));
+                }
+                _ => {}
+            }
         }
         for def in others {
             self.push(site, EdgeKind::Call, Evidence::Ambiguous, self.symbol(def));

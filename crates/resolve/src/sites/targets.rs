@@ -152,6 +152,13 @@ impl Targets {
                 Shape::Instance(def, _) => self.add(solver, def, value),
                 // The class may be any subclass, so only its constructor is a fair guess.
                 Shape::This(own) => {
+                    if let Shape::Instance(def, _) = solver.shape(own)
+                        && solver.dialect.instantiation.is_some()
+                    {
+                        let likely = solver.types.doubted(value);
+                        self.add(solver, def, likely);
+                        return true;
+                    }
                     self.constructed.push(solver.types.doubted(own));
                     return false;
                 }

@@ -29,13 +29,14 @@ impl<'t> Solver<'t> {
     fn linearise(&mut self, ty: Ty) -> Vec<Ty> {
         let mut bases = self.bases(ty);
         if self.dialect.extensions_add_bases {
-            bases.extend(
-                self.added_bases(ty)
-                    .iter()
-                    .map(|&it| (it, BaseKind::Implements)),
-            );
+            bases.extend(self.added_bases(ty));
         }
-        bases.sort_by_key(|base| base.1 == BaseKind::Implements);
+        bases.retain(|base| !matches!(base.1, BaseKind::OfClass | BaseKind::OfHeirs));
+        bases.sort_by_key(|base| match base.1 {
+            BaseKind::Mixin | BaseKind::Precedes => 0,
+            BaseKind::Implements => 2,
+            _ => 1,
+        });
         let mut lines: Vec<Vec<Ty>> = Vec::new();
         for (base, kind) in bases {
             if base == Ty::UNKNOWN && kind != BaseKind::Implements {

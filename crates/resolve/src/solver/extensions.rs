@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use callweave_facts::{BindingFlags, Extension, ExtensionId, FileFacts, Key, Space};
+use callweave_facts::{BaseKind, BindingFlags, Extension, ExtensionId, FileFacts, Key, Space};
 use smallvec::SmallVec;
 
 use super::generics::Solutions;
@@ -376,14 +376,15 @@ impl<'t> Solver<'t> {
     }
 
     /// The interfaces that extensions give to a type.
-    pub(super) fn added_bases(&mut self, ty: Ty) -> Tys {
-        let mut bases = Tys::new();
+    pub(super) fn added_bases(&mut self, ty: Ty) -> Vec<(Ty, BaseKind)> {
+        let mut bases = Vec::new();
         for &extension in self.extensions(Some(ty), Wanted::All).iter() {
             if let Some((unit, extension)) = self
                 .extension(extension)
                 .filter(|it| it.1.interface.is_some())
             {
-                bases.push(self.interface(unit, extension, List::EMPTY));
+                let base = self.interface(unit, extension, List::EMPTY);
+                bases.push((base, extension.base_kind));
             }
         }
         bases

@@ -41,6 +41,9 @@ impl<'t> Solver<'t> {
     }
 
     fn find_member(&mut self, owner: Ty, name: &'t str, space: Space) -> Ty {
+        if let Some(found) = self.on_object(owner, name, space) {
+            return found;
+        }
         let lookup = |receiver, access| Lookup {
             name,
             space,
@@ -210,7 +213,7 @@ impl<'t> Solver<'t> {
     }
 
     /// A member that nothing in the repository or the models defines.
-    fn beyond(&mut self, ancestry: &[Ty], opaque: Option<Ty>, name: &str) -> Ty {
+    pub(super) fn beyond(&mut self, ancestry: &[Ty], opaque: Option<Ty>, name: &str) -> Ty {
         let modelled = ancestry
             .iter()
             .find_map(|&it| match self.shape(self.bare(it)) {

@@ -52,6 +52,7 @@ pub(crate) enum Query<'t> {
     Projection(Ty, &'t str),
     Callable(Ty),
     Ancestry(Ty),
+    SearchOrder(Ty),
     TypeParameters(Def),
     /// `None` asks for those that extend every type.
     Extensions(Option<Ty>, Wanted<'t>),

@@ -16,6 +16,7 @@ mod memo;
 mod names;
 mod namespaces;
 mod narrowing;
+mod objects;
 mod outside;
 mod overloads;
 mod selection;
@@ -62,6 +63,8 @@ pub(crate) struct Solver<'t> {
     units: Vec<Loaded<'t>>,
     by_address: FxHashMap<*const FileFacts, Unit>,
     methods: FxHashMap<(Unit, &'t str), SmallVec<[DefinitionId; 2]>>,
+    /// Each unit's shared scopes, by their namespaces' names.
+    shared_scopes: FxHashMap<Unit, FxHashMap<&'t str, SmallVec<[ScopeId; 2]>>>,
     library_members: OnceCell<FxHashSet<&'static str>>,
 }
 
@@ -78,6 +81,7 @@ impl<'t> Solver<'t> {
             units: Vec::new(),
             by_address: FxHashMap::default(),
             methods: FxHashMap::default(),
+            shared_scopes: FxHashMap::default(),
             library_members: OnceCell::new(),
         }
     }

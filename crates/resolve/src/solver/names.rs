@@ -79,6 +79,11 @@ impl<'t> Solver<'t> {
 
     /// A name that its file does not bind, or leaves to the resolver.
     pub(super) fn free(&mut self, unit: Unit, scope: ScopeId, name: &'t str, space: Space) -> Ty {
+        match self.dialect.instantiation {
+            Some(_) if space == Space::TYPE => return self.constant(unit, scope, name),
+            Some(_) => return self.bare_member(unit, scope, name),
+            None => {}
+        }
         let facts = self.facts(unit);
         let (mut fallback, mut has_unknown_receiver) = (Ty::UNKNOWN, false);
         for scope in std::iter::successors(Some(scope), |&it| facts[it].parent) {

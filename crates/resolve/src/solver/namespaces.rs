@@ -204,7 +204,7 @@ impl<'t> Solver<'t> {
         // Code that is itself dormant may well be built with dormant twins.
         let asker_is_dormant = from.is_some_and(|it| it != unit && self.facts(it).dormant);
         let mut entries = SmallVec::new();
-        for &(scope, _) in facts.shared.iter().filter(|it| facts[it.1] == *namespace) {
+        for scope in self.scopes_sharing(unit, namespace) {
             let mut bindings = self.bindings_named(unit, scope, name, space);
             bindings.retain(|id| {
                 facts[*id].is_shared() || (from == Some(unit) && facts[*id].definition.is_some())
@@ -231,6 +231,17 @@ impl<'t> Solver<'t> {
             }
         }
         entries
+    }
+
+    fn scopes_sharing(&mut self, unit: Unit, namespace: &str) -> SmallVec<[ScopeId; 2]> {
+        let facts = self.facts(unit);
+        let by_name = self.shared_scopes.entry(unit).or_default();
+        if by_name.is_empty() {
+            for &(scope, name) in &facts.shared {
+                by_name.entry(&facts[name]).or_default().push(scope);
+            }
+        }
+        by_name.get(namespace).cloned().unwrap_or_default()
     }
 
     fn is_macro(&self, entry: &Entry) -> bool {

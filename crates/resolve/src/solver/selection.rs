@@ -127,8 +127,12 @@ impl<'t> Solver<'t> {
         let Some(&own) = self.ancestry(this).first() else {
             return Tys::new();
         };
-        let inherits =
-            |it: &(Ty, BaseKind)| matches!(it.1, BaseKind::Extends | BaseKind::Implements);
+        let inherits = |it: &(Ty, BaseKind)| {
+            matches!(
+                it.1,
+                BaseKind::Extends | BaseKind::Implements | BaseKind::Mixin
+            )
+        };
         let mut bases: Tys = self
             .bases(own)
             .into_iter()
@@ -136,7 +140,7 @@ impl<'t> Solver<'t> {
             .map(|it| it.0)
             .collect();
         if self.dialect.extensions_add_bases {
-            bases.extend(self.added_bases(own));
+            bases.extend(self.added_bases(own).into_iter().filter(inherits).map(|it| it.0));
         }
         let is_method = definition.kind == DefinitionKind::Method
             && self.dialect.overloading != Overloading::None;
