@@ -84,5 +84,7 @@ pub(crate) fn is_within_reach(from: &str, other: &str) -> bool {
 
 fn is_generated(text: &str) -> bool {
     let top = &text[..text.floor_char_boundary(NOTICE_BYTES)];
-    top.contains("@generated") || (top.contains("DO NOT EDIT") && top.contains("enerated"))
+    top.contains("@generated")
+        || top.contains("GENERATED CODE - DO NOT MODIFY")
+        || (top.contains("DO NOT EDIT") && top.contains("enerated"))
 }

@@ -1,6 +1,6 @@
 //! What differs between languages, once their syntax has been lowered to terms.
 
-use callweave_facts::{Family, FileFacts, FileId};
+use callweave_facts::{Family, FileFacts, FileId, Visibility};
 
 use crate::Project;
 
@@ -116,6 +116,10 @@ pub struct Dialect {
     pub instantiation: Option<&'static str>,
     /// Where classes are objects, the type whose members each has.
     pub class: Option<&'static str>,
+    /// Whether an extension applies only in the files that [see it](Rules::sees_member).
+    pub scoped_extensions: bool,
+    /// Whether any name in scope, even an imported one, hides a member that is merely inherited.
+    pub inherited_last: bool,
 }
 
 impl Dialect {
@@ -147,6 +151,8 @@ impl Dialect {
         extensions_add_bases: false,
         instantiation: None,
         class: None,
+        scoped_extensions: false,
+        inherited_last: false,
     };
 }
 
@@ -212,6 +218,12 @@ pub trait Rules {
     /// Whether an extension in the file at `extension` can apply to a type defined at `target`. Asked
     /// before the file's facts are loaded.
     fn may_extend(&self, _extension: &str, _target: &str) -> bool {
+        true
+    }
+
+    /// Whether code in `from` sees a member of this visibility that `home` defines. Asked of a
+    /// [scoped](Dialect::scoped_extensions) extension's members, and of a private one that might be overridden.
+    fn sees_member(&self, _: &Project<'_>, _from: FileId, _home: FileId, _: Visibility) -> bool {
         true
     }
 

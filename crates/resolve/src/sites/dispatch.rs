@@ -1,6 +1,8 @@
 //! Which declarations a method overrides, and which interfaces a type satisfies without saying so.
 
-use callweave_facts::{BaseKind, DefinitionFlags, DefinitionId, DefinitionKind, Key, Owner, Space};
+use callweave_facts::{
+    BaseKind, DefinitionFlags, DefinitionId, DefinitionKind, Key, Owner, Space, Visibility,
+};
 
 use super::{Sites, Targets};
 use crate::solver::{Def, Function, Shape, Ty, Tys};
@@ -51,12 +53,17 @@ impl<'t> Sites<'_, 't> {
             .map(|&term| self.solver.value(unit, term))
             .collect();
         let mut seen = Vec::new();
-        for declared in self.solver.overridden(&bases, name, Space::VALUE) {
+        // A setter may live apart from its getter.
+        let mut bindings = facts.members_named(facts[id].scope, name).iter();
+        let is_apart =
+            bindings.any(|&it| facts[it].definition == Some(id) && facts[it].space == Space::FIELD);
+        let space = if is_apart { Space::FIELD } else { Space::VALUE };
+        for declared in self.solver.overridden(&bases, name, space) {
             for (def, evidence) in Targets::of(self.solver, declared, false).graded() {
                 let definition = &self.solver.facts(def.unit)[def.id];
                 let holder = (def.unit, definition.scope);
-                let is_hidden = definition.flags.contains(DefinitionFlags::FINAL);
-                if def != (Def { unit, id }) && !is_hidden && !seen.contains(&holder) {
+let is_hidden = definition.flags.contains(DefinitionFlags::FINAL) || (definition.visibility == Visibility::Private && !self.solver.sees(unit, def));
+if def != (Def { unit, id }) && !is_hidden && !seen.contains(&holder) {
                     seen.push(holder);
                     let def = self.implementation(def);
                     self.push(

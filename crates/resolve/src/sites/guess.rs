@@ -257,14 +257,20 @@ impl<'t> Sites<'_, 't> {
         name: &'t str,
         arguments: &Arguments<'t>,
     ) -> Vec<(Def, Evidence)> {
-        if self.solver.dialect.overloading != Overloading::Inherited
+        let dialect = self.solver.dialect;
+        if (dialect.overloading != Overloading::Inherited && !dialect.scoped_extensions)
             || self.solver.is_library_member(name)
         {
             return Vec::new();
         }
         let receiver = self.solver.value(self.unit, of);
         let ancestry = self.solver.ancestry(receiver);
-        if !ancestry.iter().any(|&it| self.solver.is_outside(it)) {
+        // The name may be that of an extension on an alias, a function type, or a collection of a base type.
+        let is_modelled = dialect.scoped_extensions
+            && ancestry
+                .first()
+                .is_some_and(|&it| !self.solver.is_own_type(it));
+        if !is_modelled && !ancestry.iter().any(|&it| self.solver.is_outside(it)) {
             return Vec::new();
         }
         let mut found = self.methods_named(name).to_vec();
@@ -278,6 +284,7 @@ impl<'t> Sites<'_, 't> {
                 self.solver.function(def, List::EMPTY, false),
             );
             !self.solver.is_own_type(holder)
+                && self.solver.sees(self.unit, def)
                 && self
                     .solver
                     .as_function(function)

@@ -165,6 +165,7 @@ impl<'t> Sites<'_, 't> {
         let meaning = self.solver.choose_implementations(meaning, &arguments);
         let mut targets = Targets::of(self.solver, meaning, true);
         targets.symbols.retain(|it| self.can_name(it.0));
+        targets.add_call_method(self.solver, meaning);
         let mut found = !targets.symbols.is_empty();
         for (def, evidence) in targets.graded() {
             self.push(site, EdgeKind::Call, evidence, self.symbol(def));

@@ -1,6 +1,6 @@
 //! The symbols that a meaning comes down to, and how sure each is.
 
-use callweave_facts::{DefinitionFlags, DefinitionKind, Term};
+use callweave_facts::{DefinitionFlags, DefinitionKind, Space, Term};
 use smallvec::SmallVec;
 
 use crate::solver::{Def, Function, Shape, Solver, Ty, Tys};
@@ -34,6 +34,22 @@ impl Targets {
             }
         }
         targets
+    }
+
+    /// Adds the method that calling an instance runs, where its declared type proves one.
+    pub fn add_call_method(&mut self, solver: &mut Solver<'_>, callee: Ty) {
+        let Some(name) = solver
+            .dialect
+            .call
+            .filter(|_| solver.dialect.closed && solver.dialect.overloading == Overloading::None)
+        else {
+            return;
+        };
+        let value = solver.read(callee);
+        if solver.is_own_type(value) {
+            let method = solver.member(value, name, Space::VALUE);
+            self.symbols.extend(Self::of(solver, method, false).symbols);
+        }
     }
 
     pub fn is_surely_outside(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use callweave_facts::{BaseKind, BindingFlags, Extension, ExtensionId, FileFacts, Key, Space};
+use callweave_facts::{BaseKind, BindingFlags, Extension, ExtensionId, FileFacts, Key, Owner, Space};
 use smallvec::SmallVec;
 
 use super::generics::Solutions;
@@ -283,6 +283,51 @@ impl<'t> Solver<'t> {
         }
     }
 
+    /// A member's places, without those in extensions that `from` does not see. Rivals that remain are in doubt,
+    /// and hide a model's.
+    pub(super) fn in_sight(&mut self, from: Unit, found: Ty, name: &str) -> Ty {
+        if !self.dialect.scoped_extensions || !found.is_known() {
+            return found;
+        }
+        let (mut kept, mut modelled, mut rivals) = (Tys::new(), Tys::new(), 0);
+        for one in self.types.alternatives(found) {
+            let def = match self.shape(one) {
+                Shape::Place(place) => self.place_definition(place),
+                _ => None,
+            };
+            let added = def.filter(|it| {
+                let facts = self.facts(it.unit);
+                matches!(facts[facts[it.id].scope].owner, Owner::Extension(_))
+            });
+            if added.is_some_and(|def| self.file(def.unit).is_none()) {
+                modelled.push(one);
+            } else if added.is_none_or(|def| self.sees(from, def)) {
+                rivals += usize::from(added.is_some());
+                kept.push(one);
+            }
+        }
+        if rivals == 0 {
+            kept.extend(modelled);
+        }
+        if kept.is_empty() {
+            return self.types.outside("", name);
+        }
+        let kept = self.types.union(&kept);
+        if rivals > 1 {
+            self.types.doubted(kept)
+        } else {
+            kept
+        }
+    }
+
+    pub fn sees(&mut self, from: Unit, member: Def) -> bool {
+        let visibility = self.definition(member).visibility;
+        let files = self.file(from).zip(self.file(member.unit));
+        files.is_none_or(|(from, home)| {
+            self.consult(|rules, project| rules.sees_member(project, from, home, visibility))
+        })
+    }
+
     /// A member as `ty` implements it for one trait, else as the trait declares it.
     pub(super) fn through_trait(
         &mut self,
@@ -346,7 +391,9 @@ impl<'t> Solver<'t> {
     /// A member that every type within some bounds has.
     pub(super) fn in_blankets(&mut self, lookup: Lookup<'t>) -> Ty {
         let wanted = match self.dialect.overloading {
-            Overloading::None => Wanted::Supplying(lookup.name, lookup.space),
+            Overloading::None if !self.dialect.scoped_extensions => {
+                Wanted::Supplying(lookup.name, lookup.space)
+            }
             _ => Wanted::Defining(lookup.name, lookup.space),
         };
         let mut overloads = Tys::new();
@@ -363,7 +410,7 @@ impl<'t> Solver<'t> {
                     return self.supplied(unit, extension, env, lookup);
                 }
                 overloads.push(self.places(unit, &bindings, lookup.space, env, lookup.access));
-                if self.dialect.overloading == Overloading::None {
+                if matches!(wanted, Wanted::Supplying(..)) {
                     break;
                 }
             }

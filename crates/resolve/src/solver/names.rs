@@ -86,8 +86,15 @@ impl<'t> Solver<'t> {
         }
         let facts = self.facts(unit);
         let (mut fallback, mut has_unknown_receiver) = (Ty::UNKNOWN, false);
+        let mut heir = None;
         for scope in std::iter::successors(Some(scope), |&it| facts[it].parent) {
-            if let Some(receiver) = facts[scope].receiver {
+            if self.dialect.inherited_last && facts[scope].receiver.is_some() {
+                let own = self.bindings_named(unit, scope, name, space);
+                if !own.is_empty() {
+                    return self.places(unit, &own, space, List::EMPTY, Access::Name);
+                }
+                heir = heir.or(facts[scope].receiver);
+            } else if let Some(receiver) = facts[scope].receiver {
                 let receiver = self.source_of_names(unit, receiver);
                 has_unknown_receiver |= receiver == Ty::UNKNOWN;
                 match self.member(receiver, name, space) {
@@ -118,6 +125,15 @@ impl<'t> Solver<'t> {
         let global = self.ask(Query::Global(unit, name, space), |solver| {
             solver.global(unit, name, space)
         });
+        if let Some(heir) = heir.filter(|_| !global.is_known() && space != Space::TYPE) {
+            let heir = self.value(unit, heir);
+            has_unknown_receiver |= heir == Ty::UNKNOWN;
+            let found = self.member(heir, name, space);
+            fallback = self.in_sight(unit, found, name);
+            if fallback.is_known() && !self.is_outside(fallback) {
+                return fallback;
+            }
+        }
         if global.is_known() {
             global
         } else if !self.dialect.closed

@@ -102,7 +102,8 @@ impl<'t> Solver<'t> {
                     })
                 } else {
                     let owner = self.value(unit, of);
-                    self.member(owner, &facts[name], space)
+                    let found = self.member(owner, &facts[name], space);
+                    self.in_sight(unit, found, &facts[name])
                 };
                 match found {
                     Ty::ABSENT => Ty::UNKNOWN,
