@@ -466,6 +466,10 @@ impl<'f> Print<'f> {
                 of: left,
                 by: right,
             }
+            | Term::Extended {
+                of: left,
+                by: right,
+            }
             | Term::Narrow {
                 value: left,
                 to: right,

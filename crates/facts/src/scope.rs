@@ -15,7 +15,10 @@ bitflags! {
         const MACRO = 8;
         /// A class's own members, where those are apart from its instances'.
         const CLASS = 16;
-        const ANY = 31;
+        /// Extensions that are found by scope, as other names are. A name that is used in this space and another
+        /// also finds those that fit a receiver around it.
+        const EXTENSION = 32;
+        const ANY = 63;
     }
 }
 

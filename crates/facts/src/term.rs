@@ -108,6 +108,12 @@ pub enum Term {
         of: TermId,
         by: TermId,
     },
+    /// `of`, with the extensions that the name `by` finds in [`Space::EXTENSION`]. It stands before a
+    /// [`Term::Member`] of that name.
+    Extended {
+        of: TermId,
+        by: TermId,
+    },
     /// `value`, known not to be of the type `not`.
     Exclude {
         value: TermId,

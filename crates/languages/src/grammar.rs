@@ -45,14 +45,28 @@ impl Grammar {
         self.parse_keeping(text, |_, _| true)
     }
 
+    /// The tree of `read`, over a text of the same length that the grammar would misread.
+    pub(crate) fn parse_as<'t>(&'static self, text: &'t str, read: &str) -> Tree<'t> {
+        self.copy(text, read, |_, _| true)
+    }
+
     /// `keeps` is asked of each keyword and mark, with its field.
     pub(crate) fn parse_keeping<'t>(
         &'static self,
         text: &'t str,
         keeps: fn(kind: &str, field: &str) -> bool,
     ) -> Tree<'t> {
+        self.copy(text, text, keeps)
+    }
+
+    fn copy<'t>(
+        &'static self,
+        text: &'t str,
+        read: &str,
+        keeps: fn(kind: &str, field: &str) -> bool,
+    ) -> Tree<'t> {
         let mut tree = Tree::new(text);
-        let Some(parsed) = self.run(text) else {
+        let Some(parsed) = self.run(read) else {
             tree.fault = Some(0);
             return tree;
         };

@@ -95,6 +95,8 @@ pub struct Dialect {
     pub descriptor: Option<&'static str>,
     /// The function of a class or a module that supplies the members that it lacks.
     pub fallback: Option<&'static str>,
+    /// The field of a class that holds the object for which the class's name stands, as a receiver.
+    pub companion: Option<&'static str>,
     /// The export that stands for its whole module, as what is assigned to `module.exports` does.
     pub whole_export: Option<&'static str>,
     /// Whether a type has an interface by having its methods.
@@ -141,6 +143,7 @@ impl Dialect {
         deref: None,
         descriptor: None,
         fallback: None,
+        companion: None,
         whole_export: None,
         structural: false,
         overloading: Overloading::None,

@@ -20,6 +20,7 @@ static DIALECT: Dialect = Dialect {
     index: "get",
     constructor: Some(CONSTRUCTOR),
     call: Some(CALL),
+    companion: Some(kotlin::COMPANION),
     overloading: Overloading::Inherited,
     closed: true,
     nested_namespaces: true,
@@ -64,7 +65,7 @@ impl Rules for JvmRules {
     fn library_module(&self, specifier: &str) -> Module {
         let model = LIBRARY
             .module(specifier)
-            .or_else(|| kotlin::LIBRARY.module(specifier));
+            .or_else(|| kotlin::model(specifier));
         model.map_or_else(
             || Module::External {
                 package: specifier.to_owned(),
@@ -76,10 +77,6 @@ impl Rules for JvmRules {
 
     fn common_libraries(&self) -> Vec<&'static FileFacts> {
         [LIBRARY.all(), kotlin::LIBRARY.all()].concat()
-    }
-
-    fn extending_libraries(&self) -> Vec<&'static FileFacts> {
-        kotlin::LIBRARY.all()
     }
 
     fn module(&self, _: &Project<'_>, _: FileId, specifier: &str) -> Module {

@@ -107,6 +107,7 @@ fn receiver(facts: &FileFacts, term: TermId, at: &Reference) -> Option<Receiver>
             let first = *facts.bindings_in(bindings).first()?;
             Some((Some(first), facts[first].name, None))
         }
+        Term::Extended { of, .. } => receiver(facts, of, at),
         Term::Member { name, .. } => Some((
             None,
             name,
@@ -124,7 +125,9 @@ fn receiver_name(facts: &FileFacts, term: TermId) -> &str {
             .first()
             .map_or("", |&it| &facts[facts[it].name]),
         Term::Member { name, .. } | Term::Free { name, .. } => &facts[name],
-        Term::Call { callee: inner, .. } | Term::Index { of: inner, .. } => {
+        Term::Call { callee: inner, .. }
+        | Term::Index { of: inner, .. }
+        | Term::Extended { of: inner, .. } => {
             receiver_name(facts, inner)
         }
         _ => "",

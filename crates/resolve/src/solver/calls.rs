@@ -350,7 +350,9 @@ impl<'t> Solver<'t> {
         let Term::Call { callee, arguments } = self.facts(unit)[call] else {
             return Ty::UNKNOWN;
         };
-        let (callee, arguments) = (self.value(unit, callee), self.written(unit, arguments));
+        let arguments = self.written(unit, arguments);
+        let callee = self.callee(unit, callee, &arguments);
+        let callee = self.read(callee);
         if argument >= arguments.list.len() {
             return Ty::UNKNOWN;
         }

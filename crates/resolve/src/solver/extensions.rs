@@ -156,7 +156,7 @@ impl<'t> Solver<'t> {
     }
 
     /// What an extension's type parameters stand for in `ty`; `None` if it is for other arguments.
-    fn applied(&mut self, unit: Unit, extension: &Extension, ty: Ty, receiver: Ty) -> Option<Env> {
+    pub(super) fn applied(&mut self, unit: Unit, extension: &Extension, ty: Ty, receiver: Ty) -> Option<Env> {
         let target = self.value(unit, extension.target);
         let mut parameters = Tys::new();
         self.mentions(target, &mut parameters);

@@ -1,7 +1,7 @@
 //! Telling a name that is missing from one that is merely unknown, and arguments that do not fit.
 
 use callweave_facts::{
-    BindingFlags, FileId, ParameterKind, ReferenceId, Run, ScopeKind, Space, Term, TermId,
+    BindingFlags, FileId, ParameterKind, ReferenceId, Run, ScopeKind, Signature, Space, Term, TermId,
 };
 
 use super::{Arguments, Function, Shape, Solver, Ty, Unit};
@@ -71,7 +71,14 @@ impl<'t> Solver<'t> {
             }
             Term::Member { of, name, space } => {
                 let owner = self.value(unit, of);
-                if owner.is_known() {
+                if self.has_tiers(unit, term) {
+                    // Another package may extend the type.
+                    let found = self.meaning(unit, term);
+                    let is_found = found.is_known() && !self.is_conjecture(found);
+                    let lack = (owner.is_known() && !is_found)
+                        .then(|| self.lack_in(owner, &facts[name], space));
+                    lack.flatten().map(|_| Flaw::OnlyOutside)
+                } else if owner.is_known() {
                     self.lack_in(owner, &facts[name], space)
                 } else if space == Space::ANY || matches!(facts[of], Term::Module(_)) {
                     self.lack(unit, of, hops).filter(|it| *it == Flaw::Unbound)
@@ -122,7 +129,9 @@ impl<'t> Solver<'t> {
 
     /// Only if nothing that the callee may be takes the arguments.
     fn bad_call(&mut self, unit: Unit, callee: TermId, arguments: Run) -> Option<Flaw> {
-        let (callee, arguments) = (self.value(unit, callee), self.written(unit, arguments));
+        let arguments = self.written(unit, arguments);
+        let callee = self.callee(unit, callee, &arguments);
+        let callee = self.read(callee);
         let mut flaw = None;
         for mut one in self.types.alternatives(callee) {
             if flaw.is_some() && self.dialect.closed && self.is_conjecture(one) {
@@ -165,6 +174,13 @@ impl<'t> Solver<'t> {
         let mut filled = vec![false; signature.parameters.len()];
         for (index, &(keyword, _)) in arguments.list.iter().enumerate().skip(skipped) {
             match arguments.parameter_for(index, skipped, signature, facts) {
+                Some(parameter)
+                    if keyword == Some(Signature::TRAILING)
+                        && filled[parameter]
+                        && signature.parameters[parameter].kind != ParameterKind::Rest =>
+                {
+                    return Some(Flaw::Surplus);
+                }
                 Some(parameter) => filled[parameter] = true,
                 None => {
                     return Some(

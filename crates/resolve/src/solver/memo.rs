@@ -40,6 +40,9 @@ pub(crate) enum Query<'t> {
     Global(Unit, &'t str, Space),
     /// A name in the namespace that a scope shares.
     Shared(Unit, ScopeId, &'t str, Space),
+    /// The same, with all that its imports and globs bring.
+    Levels(Unit, ScopeId, &'t str, Space),
+    Tiers(Unit, TermId),
     Parts(Def),
     Prelude(&'t str),
     Member(Ty, &'t str, Space),

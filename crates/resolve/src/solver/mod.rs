@@ -21,6 +21,7 @@ mod outside;
 mod overloads;
 mod selection;
 mod terms;
+mod tiers;
 mod types;
 mod values;
 

@@ -149,7 +149,7 @@ impl<'t> Solver<'t> {
     }
 
     /// A name in a module or a namespace around its use.
-    fn in_outward(&mut self, unit: Unit, scope: ScopeId, name: &'t str, space: Space) -> Ty {
+    pub(super) fn in_outward(&mut self, unit: Unit, scope: ScopeId, name: &'t str, space: Space) -> Ty {
         let facts = self.facts(unit);
         let namespace = facts.namespace(scope).filter(|_| self.file(unit).is_some());
         if facts.binds_late {
@@ -182,7 +182,7 @@ impl<'t> Solver<'t> {
             .all(|&it| it.is_doubted() && matches!(self.shape(it), Shape::Outside { .. }))
     }
 
-    fn global(&mut self, unit: Unit, name: &'t str, space: Space) -> Ty {
+    pub(super) fn global(&mut self, unit: Unit, name: &'t str, space: Space) -> Ty {
         if let Some(file) = self.file(unit) {
             if !self.facts(unit).binds_late {
                 self.note(unit, FileFacts::HEAD);
@@ -292,7 +292,7 @@ impl<'t> Solver<'t> {
     }
 
     /// The value of a glob or a receiver. If that is a bare name, looking it up may lead back to itself.
-    fn source_of_names(&mut self, unit: Unit, term: TermId) -> Ty {
+    pub(super) fn source_of_names(&mut self, unit: Unit, term: TermId) -> Ty {
         match self.facts(unit)[term] {
             Term::Free { .. } => {
                 self.ask(Query::Term(unit, term), |solver| solver.value(unit, term))
@@ -301,7 +301,7 @@ impl<'t> Solver<'t> {
         }
     }
 
-    fn brought_by_glob(&mut self, unit: Unit, source: Ty, name: &'t str, space: Space) -> Ty {
+    pub(super) fn brought_by_glob(&mut self, unit: Unit, source: Ty, name: &'t str, space: Space) -> Ty {
         let home = match self.shape(source) {
             Shape::File(file) => Some(file),
             Shape::Record(home, ..) if self.file(home).is_some() => self.file(home),

@@ -317,7 +317,8 @@ impl<'t> Solver<'t> {
 
     /// What the name that a call is written with refers to.
     pub fn callee(&mut self, unit: Unit, term: TermId, arguments: &Arguments<'t>) -> Ty {
-        let (facts, meaning) = (self.facts(unit), self.meaning(unit, term));
+        if let Some(found) = self.tiered_callee(unit, term, arguments) { return found; }
+let (facts, meaning) = (self.facts(unit), self.meaning(unit, term));
         let Term::Free { name, space, .. } = facts[term] else {
             return meaning;
         };

@@ -4,9 +4,10 @@
 //! left: how far its type is from the parameter's. A function is beaten by one that is no worse for any
 //! argument and better for some. If several are left because an argument's type is unknown, they stay in doubt.
 
-use callweave_facts::{BaseKind, DefinitionFlags, DefinitionKind, Owner, ParameterKind, Space};
+use callweave_facts::{BaseKind, DefinitionFlags, DefinitionKind, Owner, ParameterKind, Space, Term};
 use smallvec::SmallVec;
 
+use super::calls::Given;
 use super::{Arguments, Def, Function, List, Shape, Solver, Ty, Tys};
 use crate::Overloading;
 
@@ -17,7 +18,7 @@ const CONSTRUCTION: u16 = 400;
 const ROOT: u16 = 500;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Cost {
+pub(super) enum Cost {
     Known(u16),
     Unknown,
     Impossible,
@@ -59,7 +60,9 @@ impl<'t> Solver<'t> {
                 let facts = self.facts(place.unit);
                 facts[place.binding].definition.is_some_and(|id| {
                     let kind = facts[id].kind;
-                    (kind.is_function() && kind != DefinitionKind::Property)
+                    (kind.is_function()
+                        && kind != DefinitionKind::Property
+                        && facts[place.binding].declared.is_none())
                         || kind == DefinitionKind::Macro
                 })
             })
@@ -80,7 +83,7 @@ impl<'t> Solver<'t> {
         }
     }
 
-    fn is_same_overload(&mut self, left: Ty, right: Ty) -> bool {
+    pub(super) fn is_same_overload(&mut self, left: Ty, right: Ty) -> bool {
         let functions = self.function_in(left).zip(self.function_in(right));
         functions.is_some_and(|(left, right)| self.has_same_parameters(left, right))
     }
@@ -244,6 +247,65 @@ impl<'t> Solver<'t> {
         self.types.union(&others)
     }
 
+    /// The cost of the worst argument, for whichever of a callee's functions or constructors suits them best.
+    pub(super) fn worst_cost(&mut self, callee: Ty, arguments: &Arguments<'t>) -> Cost {
+        let mut value = self.read(callee);
+        if let Shape::Class(instance) = self.shape(value)
+            && let Shape::Instance(def, _) = self.shape(instance)
+        {
+            value = self.constructor(instance);
+            // A base's constructors are not the class's, and a model leaves most out.
+            let first = self.as_function(self.types.alternatives(value)[0]);
+            let is_own = first.is_some_and(|it| {
+                let holder = it.definition.and_then(|id| self.facts(it.unit)[id].parent);
+                it.unit == def.unit && (it.definition == Some(def.id) || holder == Some(def.id))
+            });
+            if self.file(def.unit).is_none() {
+                return Cost::Known(0);
+            } else if !is_own {
+                let is_class = self.definition(def).kind == DefinitionKind::Class;
+                return if is_class && arguments.list.is_empty() {
+                    Cost::Known(0)
+                } else {
+                    Cost::Impossible
+                };
+            }
+        }
+        let mut best = Cost::Impossible;
+        for given in self.types.alternatives(value) {
+            match self.as_function(given) {
+                Some(function) if self.takes(function, arguments) => {
+                    let mut candidate = Candidate {
+                        given,
+                        function,
+                        costs: SmallVec::new(),
+                        slack: 0,
+                    };
+                    self.price(&mut candidate, arguments);
+                    let priced = candidate.costs.iter().zip(&arguments.list);
+                    let telling = priced.filter(|(it, given)| !self.is_pliant(given.1, it.1));
+                    let worst = telling.map(|it| it.0.0).max();
+                    best = best.min(worst.unwrap_or(Cost::Known(0)));
+                }
+                Some(_) => {}
+                None => best = best.min(Cost::Unknown),
+            }
+        }
+        best
+    }
+
+    /// Whether an argument is a literal that takes its parameter's type, as `1` does that of a byte.
+    fn is_pliant(&self, given: Given, wanted: Ty) -> bool {
+        let Given::Written(unit, term) = given else {
+            return false;
+        };
+        match self.facts(unit)[term] {
+            Term::Unknown => true,
+            Term::Integer(_) => self.is_primitive(wanted),
+            _ => false,
+        }
+    }
+
     /// Those that take the arguments by their number and labels. A prototype, which has the defaults, answers for
     /// its definition and then yields to it.
     fn taking(&mut self, all: &[Candidate], arguments: &Arguments<'t>) -> SmallVec<[usize; 4]> {
@@ -359,16 +421,29 @@ impl<'t> Solver<'t> {
                     cost
                 };
             }
+            if cost == Cost::Impossible && parameter.is_some_and(|it| self.may_widen(function, it)) {
+                cost = Cost::Known(GENERIC);
+            }
             candidate.costs.push((cost, wanted));
         }
     }
 
-    fn is_primitive(&self, ty: Ty) -> bool {
+    /// Whether a parameter's type is the function's own type parameter, which its receiver has settled too narrowly.
+    fn may_widen(&mut self, function: Function, parameter: usize) -> bool {
+        let signature = self.signature(function);
+        let Some(declared) = signature.parameters[parameter].declared.filter(|_| signature.takes_receiver) else {
+            return false;
+        };
+        let declared = self.value(function.unit, declared);
+        self.values(function.unit, signature.type_parameters).contains(&declared)
+    }
+
+    pub(super) fn is_primitive(&self, ty: Ty) -> bool {
         matches!(self.shape(ty), Shape::Instance(def, _)
             if self.file(def.unit).is_none() && self.facts(def.unit)[def.id].kind == DefinitionKind::Struct)
     }
 
-    fn cost(&mut self, wanted: Ty, given: Ty, may_construct: bool) -> Cost {
+    pub(super) fn cost(&mut self, wanted: Ty, given: Ty, may_construct: bool) -> Cost {
         let root = self.dialect.root.map(|it| self.builtin(it, &[]));
         match (self.shape(wanted), self.shape(given)) {
             _ if !wanted.is_known() => Cost::Unknown,
@@ -403,6 +478,14 @@ impl<'t> Solver<'t> {
                 cost => cost,
             },
             (Shape::Function(_), Shape::Instance(..)) if self.is_primitive(given) => {
+                Cost::Impossible
+            }
+            (Shape::Function(_), Shape::Instance(def, _))
+                if !self.dialect.converts
+                    && !given.is_doubted()
+                    && self.definition(def).kind == DefinitionKind::Class
+                    && self.inherited_callables(given).is_empty() =>
+            {
                 Cost::Impossible
             }
             _ => Cost::Unknown,

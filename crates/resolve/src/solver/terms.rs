@@ -25,6 +25,10 @@ impl<'t> Solver<'t> {
             Term::Text(_) => self.builtin(self.dialect.text, &[]),
             Term::Integer(_) => self.builtin(self.dialect.integer, &[]),
             Term::Bound { bindings, space } => self.bound(unit, facts.bindings_in(bindings), space),
+            Term::Free { .. } | Term::Member { .. } if self.has_tiers(unit, term) => {
+                self.nearest_tier(unit, term, None)
+            }
+            Term::Extended { of, .. } => self.meaning(unit, of),
             Term::Free { name, scope, space } => self.free(unit, scope, &facts[name], space),
             Term::Module(specifier) => self.import(unit, specifier),
             Term::Record(scope) => self.types.make(Shape::Record(unit, scope, List::EMPTY)),
@@ -193,7 +197,7 @@ impl<'t> Solver<'t> {
                 self.facts(unit)[term],
                 Term::Call { .. } | Term::Index { .. }
             ) && self.dialect.closed;
-            if (meaning.is_doubted() || is_implied)
+            if (meaning.is_doubted() || is_implied || self.has_tiers(unit, term))
                 && matches!(self.shape(meaning), Shape::Outside { .. })
             {
                 fallback = meaning;

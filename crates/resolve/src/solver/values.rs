@@ -152,8 +152,13 @@ impl<'t> Solver<'t> {
             return self.read_variable(place);
         };
         let definition = self.definition(def);
+        let is_typed = self.binding(place.unit, place.binding).declared.is_some();
         match definition.kind {
             kind if kind.is_variable() => self.read_variable(place),
+            // A singleton's name, or a property under one of its accessors' names.
+            DefinitionKind::Class | DefinitionKind::Property if is_typed => {
+                self.read_variable(place)
+            }
             DefinitionKind::Module => match definition.members {
                 Some(scope) => self.types.make(Shape::Record(def.unit, scope, List::EMPTY)),
                 None => self.read_variable(place),

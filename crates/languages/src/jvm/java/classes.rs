@@ -7,7 +7,7 @@ use callweave_facts::{
 
 use super::types::{has_modifier, is_annotated};
 use super::{Class, Extractor};
-use crate::jvm::CALL;
+use crate::jvm::kotlin;
 use crate::lowering::Lowering;
 use crate::syntax::Node;
 
@@ -152,7 +152,7 @@ impl<'t> Extractor<'t> {
             )
         });
         if let (true, &[only]) = (is_interface, &abstracts[..]) {
-            self.out.bind(CALL, Bind::item(only, Space::VALUE));
+            kotlin::functional_interface(&mut self.out, id, only);
         }
         self.classes.pop();
         self.out.close_scope();

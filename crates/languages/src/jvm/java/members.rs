@@ -7,7 +7,7 @@ use callweave_facts::{
 
 use super::types::{has_modifier, is_annotated};
 use super::{Body, Extractor};
-use crate::jvm::{ARRAY, CONSTRUCTOR, TEST_ANNOTATIONS, is_test_path};
+use crate::jvm::{ARRAY, CONSTRUCTOR, TEST_ANNOTATIONS, is_test_path, kotlin};
 use crate::lowering::Lowering;
 use crate::syntax::Node;
 
@@ -73,6 +73,9 @@ impl<'t> Extractor<'t> {
         self.bodies.pop();
         self.out.close_scope();
         self.out.leave_definition();
+        if !is_constructor && !has_modifier(node, "static") && !has_modifier(node, "private") {
+            kotlin::java_accessor(&mut self.out, id, name.text(), signature);
+        }
         Some(id)
     }
 
