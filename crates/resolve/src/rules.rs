@@ -1,6 +1,6 @@
 //! What differs between languages, once their syntax has been lowered to terms.
 
-use callweave_facts::{Family, FileFacts, FileId, Visibility};
+use callweave_facts::{Definition, Family, FileFacts, FileId, Visibility};
 
 use crate::Project;
 
@@ -122,6 +122,13 @@ pub struct Dialect {
     pub scoped_extensions: bool,
     /// Whether any name in scope, even an imported one, hides a member that is merely inherited.
     pub inherited_last: bool,
+    /// Whether an extension has the type parameters of its type. Its target's keyword arguments constrain them.
+    pub extensions_share_parameters: bool,
+    /// Whether labels are part of a function's name. Arguments then keep their parameters' order, constructors are
+    /// inherited, functions may differ in their results alone, and a lambda may take a tuple apart.
+    pub labels: bool,
+    /// Whether lookups pass over what [`Rules::may_name`] refuses.
+    pub checks_access: bool,
 }
 
 impl Dialect {
@@ -156,6 +163,9 @@ impl Dialect {
         class: None,
         scoped_extensions: false,
         inherited_last: false,
+        extensions_share_parameters: false,
+        labels: false,
+        checks_access: false,
     };
 }
 
@@ -203,6 +213,17 @@ pub trait Rules {
 
     /// Whether `other` can be part of a build of `from`.
     fn builds_with(&self, _project: &Project<'_>, _from: FileId, _other: FileId) -> bool {
+        true
+    }
+
+    /// Whether code in `from` may name a definition of another file, going by its visibility and its holder.
+    fn may_name(
+        &self,
+        _project: &Project<'_>,
+        _from: FileId,
+        _home: FileId,
+        _definition: &Definition,
+    ) -> bool {
         true
     }
 

@@ -179,6 +179,7 @@ impl<'t> Sites<'_, 't> {
         };
         if let Some((of, name)) = member.filter(|_| !found) {
             let guesses = if targets.is_surely_outside() {
+                let of = self.implied_receiver(callee).unwrap_or(of);
                 self.extending_outside(of, name, &arguments)
             } else {
                 self.guess(reference, of, name, &arguments, targets.outside)
@@ -207,13 +208,35 @@ impl<'t> Sites<'_, 't> {
         for def in others {
             self.push(site, EdgeKind::Call, Evidence::Ambiguous, self.symbol(def));
         }
+        let is_labelled = self.solver.dialect.labels;
+        if is_labelled && targets.symbols.is_empty() {
+            // The repository may add a constructor to another package's type.
+            let class = self.solver.read(meaning);
+            targets
+                .constructed
+                .push(self.solver.instance_of(class, &[]));
+        }
         for &instance in &targets.constructed {
-            let constructor = self.solver.constructor_places(instance);
+            let mut constructor = self.solver.constructor_places(instance);
+            if is_labelled {
+                constructor = self
+                    .solver
+                    .taking_constructors(self.unit, constructor, &arguments);
+            }
             let constructor = self.solver.select(constructor, &arguments);
             for (def, evidence) in Targets::of(self.solver, constructor, false).graded() {
                 self.push(site, EdgeKind::Construct, evidence, self.symbol(def));
             }
         }
+    }
+
+    /// The nearest receiver whose member a bare name may be.
+    fn implied_receiver(&self, callee: TermId) -> Option<TermId> {
+        let Term::Free { scope, .. } = self.facts[callee] else {
+            return None;
+        };
+        std::iter::successors(Some(scope), |&it| self.facts[it].parent)
+            .find_map(|it| self.facts[it].receiver)
     }
 
     /// A package that this one does not depend on may extend a type that both use.

@@ -166,6 +166,11 @@ impl Targets {
             }
             Shape::Class(instance) => match solver.shape(instance) {
                 Shape::Instance(def, _) => self.add(solver, def, value),
+                Shape::This(own) if solver.without_subtypes(instance).is_some() => {
+                    let class = solver.class_of(own);
+                    let class = solver.types.as_sure_as(class, value);
+                    return self.add_value(solver, class);
+                }
                 // The class may be any subclass, so only its constructor is a fair guess.
                 Shape::This(own) => {
                     if let Shape::Instance(def, _) = solver.shape(own)

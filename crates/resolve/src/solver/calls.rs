@@ -10,6 +10,7 @@ use super::types::Holds;
 use super::{Def, Function, List, Query, Shape, Solver, Ty, Tys, Unit};
 
 const RECEIVER: usize = Signature::RECEIVER as usize;
+const EXPECTED: usize = Signature::EXPECTED as usize;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Given {
@@ -24,6 +25,8 @@ pub(crate) struct Arguments<'t> {
     pub(super) list: SmallVec<[(Option<&'t str>, Given); 4]>,
     /// Whether a spread may supply more.
     pub(super) spreads: bool,
+    /// Whether they are matched [in order](Self::in_order).
+    is_ordered: bool,
 }
 
 impl Arguments<'_> {
@@ -35,14 +38,14 @@ impl Arguments<'_> {
         let list = values.iter().map(|&it| (None, Given::Value(it))).collect();
         Self {
             list,
-            spreads: false,
+            ..Self::default()
         }
     }
 
     pub(super) fn single(unit: Unit, term: TermId) -> Self {
         Self {
             list: SmallVec::from_slice(&[(None, Given::Written(unit, term))]),
-            spreads: false,
+            ..Self::default()
         }
     }
 
@@ -55,6 +58,9 @@ impl Arguments<'_> {
         facts: &callweave_facts::FileFacts,
     ) -> Option<usize> {
         let parameters = &signature.parameters;
+        if self.is_ordered {
+            return self.in_order(index, parameters, facts);
+        }
         let of_kind = |kind| parameters.iter().position(|it| it.kind == kind);
         match self.list[index].0 {
             Some(Signature::TRAILING) => parameters.len().checked_sub(1),
@@ -82,6 +88,7 @@ impl<'t> Solver<'t> {
     pub fn written(&self, unit: Unit, run: Run) -> Arguments<'t> {
         let facts = self.facts(unit);
         let mut arguments = Arguments::none();
+        arguments.is_ordered = self.dialect.labels;
         for &term in facts.terms_in(run) {
             arguments.spreads |= matches!(facts[term], Term::Spread(_));
             match facts[term] {
@@ -163,11 +170,21 @@ impl<'t> Solver<'t> {
 
     /// The function that calling a class runs, as a member of an instance with open arguments.
     pub(super) fn constructor(&mut self, instance: Ty) -> Ty {
+        let instance = self.without_subtypes(instance).unwrap_or(instance);
         if let Shape::Instance(def, arguments) = self.shape(instance)
             && self.definition(def).signature.is_some()
         {
             let env = self.env_of(def, arguments);
-            return self.function(def, env, false);
+            let implied = self.function(def, env, false);
+            if !self.dialect.labels || self.definition(def).kind == DefinitionKind::Variant {
+                return implied;
+            }
+            let written = self.constructor_places(instance);
+            if !self.is_place(written) {
+                return implied;
+            }
+            let written = self.read(written);
+            return self.types.union(&[implied, written]);
         }
         self.dialect
             .constructor
@@ -302,9 +319,10 @@ impl<'t> Solver<'t> {
     pub(super) fn parameter(&mut self, unit: Unit, signature: SignatureId, index: usize) -> Ty {
         let signature = &self.facts(unit)[signature];
         let parameter = signature.parameters.get(index);
-        if parameter.is_none() && index != RECEIVER {
+        if parameter.is_none() && index < EXPECTED {
             return Ty::UNKNOWN;
         }
+        let count = signature.parameters.len();
         let mut value = match (parameter.and_then(|it| it.declared), signature.context) {
             (Some(declared), _) => self.value(unit, declared),
             (
@@ -313,11 +331,11 @@ impl<'t> Solver<'t> {
                     call,
                     index: argument,
                 }),
-            ) => self.passed_by(unit, call, argument.into(), index),
+            ) => self.passed_by(unit, call, argument.into(), index, count),
             (None, Some(Context::Expected(expected))) => {
                 let expected = self.value(unit, expected);
-                self.expected_function(expected)
-                    .map_or(Ty::UNKNOWN, |it| self.passed(it, index))
+                let passed = self.passed(expected, index, count);
+                self.taken_apart(passed, index)
             }
             (None, None) => Ty::UNKNOWN,
         };
@@ -335,28 +353,64 @@ impl<'t> Solver<'t> {
         }
     }
 
-    /// What a function of this type is given at a position.
-    fn passed(&mut self, function: Function, index: usize) -> Ty {
+    /// What a lambda of the `expected` type with `count` parameters is given at a position, and whether that is a
+    /// tuple of which it takes a part.
+    fn passed(&mut self, expected: Ty, index: usize, count: usize) -> (Ty, bool) {
+        if index == EXPECTED {
+            return (expected, false);
+        }
+        let Some(function) = self.expected_function(expected) else {
+            return (Ty::UNKNOWN, false);
+        };
         let parameters = &self.signature(function).parameters;
+        if self.dialect.labels && parameters.len() == 1 && count > 1 {
+            return (self.declared_parameter(function, 0), true);
+        }
         let rest = parameters
             .iter()
             .position(|it| it.kind == ParameterKind::Rest)
             .filter(|_| index != RECEIVER);
-        self.declared_parameter(function, rest.map_or(index, |rest| rest.min(index)))
+        (
+            self.declared_parameter(function, rest.map_or(index, |rest| rest.min(index))),
+            false,
+        )
+    }
+
+    fn taken_apart(&mut self, (passed, is_tuple): (Ty, bool), index: usize) -> Ty {
+        if is_tuple {
+            self.part(passed, index)
+        } else {
+            passed
+        }
     }
 
     /// What a call passes at `index` to the lambda that is its argument number `argument`.
-    fn passed_by(&mut self, unit: Unit, call: TermId, argument: usize, index: usize) -> Ty {
+    fn passed_by(
+        &mut self,
+        unit: Unit,
+        call: TermId,
+        argument: usize,
+        index: usize,
+        count: usize,
+    ) -> Ty {
         let Term::Call { callee, arguments } = self.facts(unit)[call] else {
             return Ty::UNKNOWN;
         };
-        let arguments = self.written(unit, arguments);
-        let callee = self.callee(unit, callee, &arguments);
-        let callee = self.read(callee);
+let arguments = self.written(unit, arguments);
+let mut callee = self.callee(unit, callee, &arguments);
+if self.dialect.labels {
+ // Overloads that agree in their results may still expect different things.
+ callee = self.select(callee, &arguments);
+}
+let callee = self.read(callee);
         if argument >= arguments.list.len() {
             return Ty::UNKNOWN;
         }
-        let callee = self.select(callee, &arguments);
+        let callee = if self.dialect.labels {
+            callee
+        } else {
+            self.select(callee, &arguments)
+        };
         let passed = self.each(callee, |solver, callee| {
             let callee = match solver.shape(callee) {
                 Shape::Function(_) | Shape::Overloads(_) | Shape::Class(_) => callee,
@@ -389,13 +443,12 @@ impl<'t> Solver<'t> {
                     .collect();
                 expected = solver.types.intersection(&bounds);
             }
-            let mut passed = solver
-                .expected_function(expected)
-                .map_or(Ty::UNKNOWN, |it| solver.passed(it, index));
+            let (mut passed, is_tuple) = solver.passed(expected, index, count);
             if solver.types.holds(passed, Holds::OPEN) {
                 let solutions = solver.solve(function, &arguments, argument);
                 passed = solver.settle(passed, &solutions);
             }
+            let passed = solver.taken_apart((passed, is_tuple), index);
             solver.types.as_sure_as(passed, chosen)
         });
         if self.is_conjecture(passed) {

@@ -155,9 +155,36 @@ impl<'t> Solver<'t> {
         }
     }
 
+    /// The type that an extension is for, as its own code sees it.
+    pub(super) fn extended(&mut self, unit: Unit, extension: &Extension) -> Ty {
+        let target = self.value(unit, extension.target);
+        let (Shape::Instance(def, written), true) =
+            (self.shape(target), self.dialect.extensions_share_parameters)
+        else {
+            return target;
+        };
+        let (written, mut arguments) = (
+            self.types.items(written),
+            Tys::from_slice(&self.type_parameters(def)),
+        );
+        for &constraint in written.iter() {
+            let Shape::Keyword(name, value) = self.shape(constraint) else {
+                return target;
+            };
+            let is_named =
+                |it: &Ty| matches!(self.shape(*it), Shape::Parameter(it) if self.name(it) == name);
+            match arguments.iter().position(is_named) {
+                Some(at) => arguments[at] = value,
+                None => arguments.push(constraint),
+            }
+        }
+        let extended = self.types.instance(def, &arguments);
+        self.types.as_sure_as(extended, target)
+    }
+
     /// What an extension's type parameters stand for in `ty`; `None` if it is for other arguments.
     pub(super) fn applied(&mut self, unit: Unit, extension: &Extension, ty: Ty, receiver: Ty) -> Option<Env> {
-        let target = self.value(unit, extension.target);
+        let target = self.extended(unit, extension);
         let mut parameters = Tys::new();
         self.mentions(target, &mut parameters);
         if let Some(interface) = extension.interface {

@@ -144,6 +144,14 @@ impl<'t> Solver<'t> {
             let mut found = self.own_member(self.bare(ancestor), lookup);
             if found == Ty::ABSENT {
                 found = self.in_extensions(ancestor, lookup);
+            } else if let Some(defaults) = self.defaults(ancestry[0], ancestor, lookup) {
+                if self.are_overloads(defaults) && self.are_overloads(found) {
+                    let mut all = self.types.alternatives(defaults);
+                    self.add_inherited(&mut all, found);
+                    found = self.types.union(&all);
+                } else {
+                    found = defaults;
+                }
             } else if self.are_overloads(found) {
                 let more = self.in_extensions(ancestor, lookup);
                 found = self.types.union(&[found, more]);
@@ -159,7 +167,7 @@ impl<'t> Solver<'t> {
                 found = self.types.doubted(found);
             }
             if self.dialect.overloading == Overloading::Inherited
-                && Some(lookup.name) != self.dialect.constructor
+                && (Some(lookup.name) != self.dialect.constructor || self.dialect.labels)
                 && self.are_overloads(found)
             {
                 self.add_inherited(&mut overloads, found);
@@ -210,6 +218,25 @@ impl<'t> Solver<'t> {
             return self.types.doubted(found);
         }
         self.beyond(ancestry, opaque, lookup.name)
+    }
+
+    /// What an interface's extensions supply for a requirement that a concrete type does not meet itself.
+    fn defaults(&mut self, ty: Ty, interface: Ty, lookup: Lookup<'t>) -> Option<Ty> {
+        if !self.dialect.extensions_add_bases
+            || self.is_interface(ty) != Some(false)
+            || self.is_interface(interface) != Some(true)
+        {
+            return None;
+        }
+        Some(self.in_extensions(interface, lookup)).filter(|it| it.is_known())
+    }
+
+    /// `None` for what is not an instance.
+    pub(super) fn is_interface(&mut self, ty: Ty) -> Option<bool> {
+        match self.shape(ty) {
+            Shape::Instance(def, _) => Some(self.definition(def).kind == DefinitionKind::Interface),
+            _ => None,
+        }
     }
 
     /// A member that nothing in the repository or the models defines.

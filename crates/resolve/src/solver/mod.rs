@@ -6,11 +6,13 @@
 //! Whatever rests on convention rather than on the language's rules is marked as doubted, and the mark
 //! passes to everything derived from it.
 
+mod access;
 mod ancestry;
 mod calls;
 mod extensions;
 mod flaws;
 mod generics;
+mod labels;
 mod members;
 mod memo;
 mod names;

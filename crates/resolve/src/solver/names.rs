@@ -97,7 +97,7 @@ impl<'t> Solver<'t> {
             } else if let Some(receiver) = facts[scope].receiver {
                 let receiver = self.source_of_names(unit, receiver);
                 has_unknown_receiver |= receiver == Ty::UNKNOWN;
-                match self.member(receiver, name, space) {
+                match self.member_from(unit, receiver, name, space) {
                     found if self.is_outside(found) => fallback = self.types.doubted(found),
                     found if found.is_known() => return found,
                     _ => {}

@@ -209,6 +209,7 @@ impl<'t> Solver<'t> {
             bindings.retain(|id| {
                 facts[*id].is_shared() || (from == Some(unit) && facts[*id].definition.is_some())
             });
+            bindings.retain(|id| from.is_none_or(|from| self.may_name(from, unit, *id)));
             if !bindings.is_empty() {
                 let is_dormant = match facts.binds_late {
                     true => {
@@ -318,7 +319,10 @@ impl<'t> Solver<'t> {
     /// What the name that a call is written with refers to.
     pub fn callee(&mut self, unit: Unit, term: TermId, arguments: &Arguments<'t>) -> Ty {
         if let Some(found) = self.tiered_callee(unit, term, arguments) { return found; }
-let (facts, meaning) = (self.facts(unit), self.meaning(unit, term));
+        let (facts, meaning) = (self.facts(unit), self.meaning(unit, term));
+        if self.dialect.labels {
+            return self.or_property(unit, term, arguments, meaning);
+        }
         let Term::Free { name, space, .. } = facts[term] else {
             return meaning;
         };

@@ -4,11 +4,15 @@
 //! left: how far its type is from the parameter's. A function is beaten by one that is no worse for any
 //! argument and better for some. If several are left because an argument's type is unknown, they stay in doubt.
 
-use callweave_facts::{BaseKind, DefinitionFlags, DefinitionKind, Owner, ParameterKind, Space, Term};
+use callweave_facts::{
+    BaseKind, DefinitionFlags, DefinitionKind, Owner, ParameterKind, Space, Term, TermId,
+};
 use smallvec::SmallVec;
 
 use super::calls::Given;
-use super::{Arguments, Def, Function, List, Shape, Solver, Ty, Tys};
+use super::members::Lookup;
+use super::types::Access;
+use super::{Arguments, Def, Function, List, Shape, Solver, Ty, Tys, Unit};
 use crate::Overloading;
 
 /// The costs of what is no plain subtype. A subtype's is its place in the ancestry.
@@ -16,6 +20,8 @@ const NUMBER_CONVERSION: u16 = 200;
 const GENERIC: u16 = 300;
 const CONSTRUCTION: u16 = 400;
 const ROOT: u16 = 500;
+const OTHER_LITERAL: u16 = 600;
+const UNSEEN_MEMBER: u16 = 700;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Cost {
@@ -153,6 +159,23 @@ impl<'t> Solver<'t> {
             .find(|&&it| facts[it].definition == Some(method.id));
         let space = space.map_or(Space::VALUE, |&it| facts[it].space);
         let (function, mut found) = (self.function(method, List::EMPTY, false), Tys::new());
+        // An interface's extension supplies the interface's own requirements.
+        if self.dialect.extensions_add_bases
+            && matches!(facts[definition.scope].owner, Owner::Extension(_))
+            && self.is_interface(own) == Some(true)
+        {
+            let lookup = Lookup {
+                name: self.name(method),
+                space,
+                receiver: this,
+                access: Access::Instance,
+            };
+            let required = self.own_member(own, lookup);
+            found = self.types.alternatives(required);
+            found.retain(|it| {
+                self.is_place(*it) && (!is_method || self.is_same_overload(function, *it))
+            });
+        }
         for base in bases {
             let mut declared = self.overridden(&[base], self.name(method), space);
             declared.retain(|it| {
@@ -241,7 +264,18 @@ impl<'t> Solver<'t> {
             kept.retain(|at| !self.has_no_body(all[*at].function));
         }
         let kept: Vec<&Candidate> = kept.iter().map(|&at| &all[at]).collect();
-        let chosen = self.conclude(&kept);
+        let mut chosen = self.conclude(&kept);
+        if has_unseen
+            && kept.iter().any(|it| {
+                it.costs.iter().any(|it| it.0 >= Cost::Known(GENERIC))
+                    && self.has_foreign_rival(it.function, arguments)
+            })
+        {
+            chosen = self.types.doubted(chosen);
+            others.insert(0, chosen);
+            others.iter_mut().skip(1).for_each(|it| *it = it.sure());
+            return self.types.union(&others);
+        }
         others.retain(|it| !self.is_conjecture(*it) && it.is_known());
         others.insert(0, chosen);
         self.types.union(&others)
@@ -349,7 +383,8 @@ impl<'t> Solver<'t> {
         });
         let agree = sure.all(|other| {
             let are_alike = self.is_no_worse(first, other) && self.is_no_worse(other, first);
-            (are_alike && (other.function.unit == first.function.unit || is_abstract))
+            let is_twin = other.function.unit == first.function.unit && !self.dialect.labels;
+            (are_alike && (is_twin || is_abstract))
                 || (is_value && {
                     let [left, right] = [first, other].map(|it| self.declared_result(it.function));
                     left == right
@@ -388,6 +423,23 @@ impl<'t> Solver<'t> {
                 }
                 _ => self.same_type(this.1, that.1),
             });
+        let wants_the_same = this
+            .costs
+            .iter()
+            .zip(&that.costs)
+            .all(|(this, that)| this.1 == that.1);
+        if self.dialect.labels && wants_the_same {
+            // One that is not generic comes first, and then one that leaves fewer parameters to their defaults.
+            let [this, that] = [this, that].map(|it| {
+                let signature = self.signature(it.function);
+                (
+                    !signature.type_parameters.is_empty(),
+                    it.slack,
+                    signature.parameters.len(),
+                )
+            });
+            return this <= that;
+        }
         fits && (is_better || this.slack <= that.slack)
     }
 
@@ -404,6 +456,7 @@ impl<'t> Solver<'t> {
             let parameter =
                 arguments.parameter_for(index, function.unbound.into(), signature, facts);
             let wanted = parameter.map_or(Ty::UNKNOWN, |it| self.declared_parameter(function, it));
+            let written = given;
             let given = self.given(given);
             let alternatives = self.types.alternatives(given).into_iter();
             let mut cost = alternatives
@@ -424,7 +477,41 @@ impl<'t> Solver<'t> {
             if cost == Cost::Impossible && parameter.is_some_and(|it| self.may_widen(function, it)) {
                 cost = Cost::Known(GENERIC);
             }
+            if self.dialect.labels
+                && cost >= Cost::Unknown
+                && let Given::Written(unit, term) = written
+            {
+                cost = self.contextual_cost(wanted, unit, term).unwrap_or(cost);
+            }
             candidate.costs.push((cost, wanted));
+        }
+    }
+
+    /// The cost of an argument that takes its type from its parameter: a literal, or a member of no stated class.
+    fn contextual_cost(&mut self, wanted: Ty, unit: Unit, term: TermId) -> Option<Cost> {
+        let facts = self.facts(unit);
+        match facts[term] {
+            Term::Likely(literal)
+                if matches!(
+                    facts[literal],
+                    Term::Text(_) | Term::Integer(_) | Term::Builtin { .. }
+                ) =>
+            {
+                self.is_own_type(wanted)
+                    .then_some(Cost::Known(OTHER_LITERAL))
+            }
+            Term::Member { of, name, space } if facts[of] == Term::ClassOf(TermId::UNKNOWN) => {
+                let class = self.class_of(wanted);
+                let found = self.member_from(unit, class, &facts[name], space);
+                if self.is_in_repository(found) {
+                    return Some(Cost::Known(0));
+                }
+                let lacks_it =
+                    self.is_own_type(wanted) && (!found.is_known() || self.is_outside(found));
+                (lacks_it || self.as_function(wanted).is_some())
+                    .then_some(Cost::Known(UNSEEN_MEMBER))
+            }
+            _ => None,
         }
     }
 
@@ -512,7 +599,14 @@ impl<'t> Solver<'t> {
             ancestry.iter().any(|&it| !self.is_own_type(it)) && !self.is_primitive(given);
         let is_own = self.is_own_type(given) || matches!(self.shape(given), Shape::This(_));
         let may_be = match self.shape(wanted) {
-            _ if self.is_own_type(wanted) => ancestry.contains(&Ty::UNKNOWN),
+            // An extension may give the interface to a base that is not in sight.
+            _ if self.is_own_type(wanted) => {
+                ancestry.contains(&Ty::UNKNOWN)
+                    || (self.dialect.extensions_add_bases
+                        && has_unseen_bases
+                        && !is_own
+                        && self.is_interface(wanted) == Some(true))
+            }
             Shape::Outside { .. } => {
                 has_unseen_bases || has_modelled_bases || self.dialect.converts
             }
@@ -592,7 +686,13 @@ impl<'t> Solver<'t> {
             .map(|_| Ty::UNKNOWN)
             .collect();
         if lambda.definition.is_some() || self.takes(lambda, &Arguments::of(&passed)) {
-            Cost::Known(1)
+            // With no interface for it to implement, it is of the very type that is wanted.
+            Cost::Known(u16::from(!self.dialect.labels))
+        } else if self.dialect.labels
+            && passed.len() == 1
+            && self.signature(lambda).parameters.len() > 1
+        {
+            Cost::Known(GENERIC)
         } else {
             Cost::Impossible
         }

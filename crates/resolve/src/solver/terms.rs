@@ -1,6 +1,8 @@
 //! From a term to what it refers to, and to its value.
 
-use callweave_facts::{BindingId, Owner, Run, ScopeId, ScopeKind, Space, Term, TermId};
+use callweave_facts::{
+    BindingId, DefinitionKind, Owner, Run, ScopeId, ScopeKind, Space, Term, TermId,
+};
 
 use super::types::Access;
 use super::{Def, Function, List, Query, Shape, Solver, Ty, Tys, Unit};
@@ -29,7 +31,10 @@ impl<'t> Solver<'t> {
                 self.nearest_tier(unit, term, None)
             }
             Term::Extended { of, .. } => self.meaning(unit, of),
-            Term::Free { name, scope, space } => self.free(unit, scope, &facts[name], space),
+            Term::Free { name, scope, space } => {
+                let found = self.free(unit, scope, &facts[name], space);
+                self.or_function(unit, term, space, found)
+            }
             Term::Module(specifier) => self.import(unit, specifier),
             Term::Record(scope) => self.types.make(Shape::Record(unit, scope, List::EMPTY)),
             Term::Function(signature) => self.types.make(Shape::Function(Function {
@@ -106,8 +111,9 @@ impl<'t> Solver<'t> {
                     })
                 } else {
                     let owner = self.value(unit, of);
-                    let found = self.member(owner, &facts[name], space);
-                    self.in_sight(unit, found, &facts[name])
+let found = self.member_from(unit, owner, &facts[name], space);
+let found = self.in_sight(unit, found, &facts[name]);
+self.or_function(unit, term, space, found)
                 };
                 match found {
                     Ty::ABSENT => Ty::UNKNOWN,
@@ -215,7 +221,7 @@ impl<'t> Solver<'t> {
                 let own = self.own_instance(Def { unit, id });
                 self.as_whole(own)
             }
-            Owner::Extension(id) => self.value(unit, facts[id].target),
+            Owner::Extension(id) => self.extended(unit, &facts[id]),
             _ => return self.types.make(Shape::Record(unit, scope, List::EMPTY)),
         };
         self.each(own, |solver, own| solver.types.make(Shape::This(own)))
@@ -255,7 +261,7 @@ impl<'t> Solver<'t> {
         methods.fold(of, |value, method| self.invoke(value, method))
     }
 
-    fn part(&mut self, of: Ty, index: usize) -> Ty {
+    pub(super) fn part(&mut self, of: Ty, index: usize) -> Ty {
         self.each(of, |solver, of| {
             let mut holder = of;
             for _ in 0..super::members::MOST_DEREFS {
@@ -286,7 +292,10 @@ impl<'t> Solver<'t> {
                 let definition = self.definition(def);
                 // Classes built from their fields are not tuples unless the language has no constructors.
                 let is_tuple = self.dialect.constructor.is_none()
-                    || definition.kind == callweave_facts::DefinitionKind::Struct;
+                    || matches!(
+                        definition.kind,
+                        DefinitionKind::Struct | DefinitionKind::Variant
+                    );
                 let signature = &self.facts(def.unit)[definition.signature.filter(|_| is_tuple)?];
                 let declared = self.value(def.unit, signature.parameters.get(index)?.declared?);
                 let env = self.env_of(def, arguments);

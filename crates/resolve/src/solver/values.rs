@@ -172,7 +172,13 @@ impl<'t> Solver<'t> {
             {
                 self.types.instance(def, &[])
             }
-            DefinitionKind::Property if place.access != Access::Class => {
+            DefinitionKind::Property
+                if place.access != Access::Class
+                    || self
+                        .binding(place.unit, place.binding)
+                        .flags
+                        .contains(BindingFlags::STATIC) =>
+            {
                 let getter = self.function(def, place.env, false);
                 self.call(getter, &Arguments::none())
             }
