@@ -216,7 +216,8 @@ pub struct Signature {
 impl Signature {
     /// The index with which a [`Term::Parameter`](crate::Term::Parameter) means a lambda's receiver.
     pub const RECEIVER: u16 = u16::MAX;
-    /// The index with which a [`Term::Parameter`](crate::Term::Parameter) means the type that its context expects.
+    /// The index with which it means a value of the type that the signature's context expects. Such a signature
+    /// serves an argument that takes its type from its parameter.
     pub const EXPECTED: u16 = u16::MAX - 1;
     /// The keyword of a lambda that is written after a call's brackets, and so is for the last parameter.
     pub const TRAILING: &str = "<trailing>";

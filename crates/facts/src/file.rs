@@ -22,6 +22,9 @@ pub struct FileFacts {
     /// The scopes whose definitions are shared with other files, each with its namespace's name: packages,
     /// namespaces, and the members of partial or reopened classes. By scope.
     pub shared: Vec<(ScopeId, StrId)>,
+    /// The first term of each stretch that is written in one namespace, with that namespace. Only a dialect with
+    /// uniform calls needs it, and no other file reads a call of one.
+    pub term_namespaces: Vec<(TermId, ScopeId)>,
     /// Whether the names of its outward scopes are left to the resolver, as they must be where an inherited
     /// member may hide one or another file may overload it.
     pub binds_late: bool,
@@ -153,7 +156,9 @@ impl FileFacts {
 
     /// The name of the namespace that a scope shares.
     pub fn namespace(&self, scope: ScopeId) -> Option<&str> {
-        let found = self.shared.get(self.shared.partition_point(|it| it.0 < scope));
+        let found = self
+            .shared
+            .get(self.shared.partition_point(|it| it.0 < scope));
         found.filter(|it| it.0 == scope).map(|it| &self[it.1])
     }
 

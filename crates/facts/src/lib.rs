@@ -30,7 +30,9 @@ pub use key::Key;
 pub use language::{Family, Language};
 pub use lines::{Lines, Span};
 pub use reference::{Reference, ReferenceKind};
-pub use scope::{Binding, BindingFlags, Glob, Owner, Scope, ScopeKind, Space};
+pub use scope::{
+    Binding, BindingFlags, Glob, Owner, Scope, ScopeKind, Space, with_arity, without_arity,
+};
 pub use source::{
     SkipReason, Source, SourceFile, decode, file_name, folder_of, folders_from, join_path,
 };

@@ -109,6 +109,21 @@ bitflags! {
     }
 }
 
+/// The name under which a generic is bound and looked up, where its number of type parameters is part of its name.
+pub fn with_arity(name: &str, count: usize) -> std::borrow::Cow<'_, str> {
+    match count {
+        0 => name.into(),
+        _ => format!("{name}`{count}").into(),
+    }
+}
+
+/// A name as it is written.
+pub fn without_arity(name: &str) -> &str {
+    let stem = name.trim_end_matches(|it: char| it.is_ascii_digit());
+    let plain = stem.strip_suffix('`').filter(|_| stem.len() < name.len());
+    plain.unwrap_or(name)
+}
+
 impl Binding {
     /// Whether other files find it, if its scope is shared.
     pub fn is_shared(&self) -> bool {

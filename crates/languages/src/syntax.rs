@@ -84,6 +84,10 @@ impl<'t> Node<'t> {
         self.entry.kind
     }
 
+    pub fn is_named(self) -> bool {
+        self.entry.is_named
+    }
+
     pub fn bytes(self) -> Range<usize> {
         self.entry.bytes.start as usize..self.entry.bytes.end as usize
     }

@@ -1,6 +1,6 @@
 //! What differs between languages, once their syntax has been lowered to terms.
 
-use callweave_facts::{Definition, Family, FileFacts, FileId, Visibility};
+use callweave_facts::{Definition, Family, FileFacts, FileId, Space, Visibility};
 
 use crate::Project;
 
@@ -129,6 +129,19 @@ pub struct Dialect {
     pub labels: bool,
     /// Whether lookups pass over what [`Rules::may_name`] refuses.
     pub checks_access: bool,
+    /// The space of the functions that may be called as methods of their first argument, wherever they are in scope.
+    pub uniform_calls: Option<Space>,
+    /// Whether type arguments count in overloading: a function's type parameter fits any argument exactly, and
+    /// overloads may differ in type arguments alone. Another package's generic type is then surely that type.
+    pub reified: bool,
+    /// Whether [`Rules::builds_with`] is asked even of a name's only definition.
+    pub separate_builds: bool,
+    /// Whether a glob of a namespace leaves out the namespaces within it.
+    pub shallow_globs: bool,
+    /// The type that a rest parameter takes whole in preference to taking it as one element.
+    pub array: Option<&'static str>,
+    /// The static method by which a type converts to or from another unasked.
+    pub conversion: Option<&'static str>,
 }
 
 impl Dialect {
@@ -166,6 +179,12 @@ impl Dialect {
         extensions_share_parameters: false,
         labels: false,
         checks_access: false,
+        uniform_calls: None,
+        reified: false,
+        separate_builds: false,
+        shallow_globs: false,
+        array: None,
+        conversion: None,
     };
 }
 

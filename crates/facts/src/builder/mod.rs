@@ -17,9 +17,9 @@ pub use flow::BranchId;
 use flow::Flow;
 
 use crate::{
-    BaseKind, Binding, BindingFlags, BindingId, Definition, DefinitionFlags, DefinitionId, DefinitionKey,
-    DefinitionKind, Extension, ExtensionId, FileFacts, Glob, Key, Language, Lines, Owner,
-    ReferenceId, Run, Scope, ScopeId, ScopeKind, Signature, SignatureId, Space, Span, StrId,
+    BaseKind, Binding, BindingFlags, BindingId, Definition, DefinitionFlags, DefinitionId,
+    DefinitionKey, DefinitionKind, Extension, ExtensionId, FileFacts, Glob, Key, Language, Lines,
+    Owner, ReferenceId, Run, Scope, ScopeId, ScopeKind, Signature, SignatureId, Space, Span, StrId,
     SyntaxFault, Term, TermId, Visibility,
 };
 
@@ -106,6 +106,7 @@ impl Builder {
             fault: None,
             exports: ScopeId::ROOT,
             shared: Vec::new(),
+            term_namespaces: Vec::new(),
             binds_late: false,
             offers: Vec::new(),
             dormant: false,

@@ -19,17 +19,26 @@ const KEEPING_SELF: &str = "each_with_index each_key each_value each_with_object
 const MOST_YIELDED: usize = 8;
 
 impl<'t> Extractor<'t> {
-    pub(super) fn block_of(&mut self, name: &str, call: Node<'t>, receiver: Option<TermId>, block: Node<'t>) -> TermId {
+    pub(super) fn block_of(
+        &mut self,
+        name: &str,
+        call: Node<'t>,
+        receiver: Option<TermId>,
+        block: Node<'t>,
+    ) -> TermId {
         let (here, written) = (self.here, call.field("receiver"));
         let context = match (name, written.zip(receiver)) {
             ("lambda", None) => return self.lambda(block.field("parameters"), Some(block)),
             ("instance_eval" | "instance_exec", Some((_, object))) => here.evaluated_on(object),
-            ("class_eval" | "module_eval" | "class_exec", Some((written, class))) => {
-                Context { is_conditional: true, ..Context::of_body(self.reopened(written, class)) }
-            }
+            ("class_eval" | "module_eval" | "class_exec", Some((written, class))) => Context {
+                is_conditional: true,
+                ..Context::of_body(self.reopened(written, class))
+            },
             ("included" | "prepended", None) if here.is_body => here,
             ("define_method", None) if here.is_body => here.running_on(here.side),
-            ("define_method", None) if here.this_side == Some(Side::Class) => here.running_on(Side::Instance),
+            ("define_method", None) if here.this_side == Some(Side::Class) => {
+                here.running_on(Side::Instance)
+            }
             ("define_method" | "define_singleton_method", _) => here.evaluated_on(TermId::UNKNOWN),
             _ if lists(YIELDING_ONE, name) || lists(KEEPING_SELF, name) => here,
             // `Builder.define do … end` may well evaluate its block on an object of its own.
@@ -38,7 +47,10 @@ impl<'t> Extractor<'t> {
                     && block.field("parameters").is_none() =>
             {
                 let context = self.deferred();
-                Context { this: self.likely(context.this), ..context }
+                Context {
+                    this: self.likely(context.this),
+                    ..context
+                }
             }
             _ => self.deferred(),
         };
@@ -54,35 +66,59 @@ impl<'t> Extractor<'t> {
         } else if here.is_body {
             let either = self.out.union(&[here.holder.instance, here.holder.class]);
             here.evaluated_on(self.likely(either))
-        } else if here.holder.members == ScopeId::ROOT && here.this_side.is_none() && here.this == here.holder.instance {
+        } else if here.holder.members == ScopeId::ROOT
+            && here.this_side.is_none()
+            && here.this == here.holder.instance
+        {
             here.evaluated_on(self.likely(here.this))
         } else {
             here
         }
     }
 
-    pub(super) fn block(&mut self, block: Option<Node<'t>>, context: Context<'t>, takes_apart: bool) -> TermId {
+    pub(super) fn block(
+        &mut self,
+        block: Option<Node<'t>>,
+        context: Context<'t>,
+        takes_apart: bool,
+    ) -> TermId {
         let parameters = block.and_then(|it| it.field("parameters"));
         self.closure(parameters, block, context, takes_apart)
     }
 
-    pub(super) fn lambda(&mut self, parameters: Option<Node<'t>>, block: Option<Node<'t>>) -> TermId {
+    pub(super) fn lambda(
+        &mut self,
+        parameters: Option<Node<'t>>,
+        block: Option<Node<'t>>,
+    ) -> TermId {
         let context = self.deferred();
-        self.bodies.push(Body { is_lambda: true, ..Body::default() });
+        self.bodies.push(Body {
+            is_lambda: true,
+            ..Body::default()
+        });
         let lambda = self.closure(parameters, block, context, false);
         self.bodies.pop();
         lambda
     }
 
-    fn closure(&mut self, parameters: Option<Node<'t>>, block: Option<Node<'t>>, context: Context<'t>, takes_apart: bool) -> TermId {
+    fn closure(
+        &mut self,
+        parameters: Option<Node<'t>>,
+        block: Option<Node<'t>>,
+        context: Context<'t>,
+        takes_apart: bool,
+    ) -> TermId {
         let signature = self.out.signature();
         let takes_apart = takes_apart
             && items(parameters).nth(1).is_some()
-            && items(parameters).all(|it| matches!(it.kind(), "identifier" | "destructured_parameter"));
+            && items(parameters)
+                .all(|it| matches!(it.kind(), "identifier" | "destructured_parameter"));
         self.out.open_loop();
         self.within(context, ScopeKind::Function, true, |this| {
             if parameters.is_none() || takes_apart {
-                let of = this.out.parameter(signature, "", ParameterKind::Positional, true, None);
+                let of = this
+                    .out
+                    .parameter(signature, "", ParameterKind::Positional, true, None);
                 if let Some(frame) = this.frames.last_mut().filter(|_| parameters.is_none()) {
                     frame.implicit = Some(of);
                 }
@@ -113,7 +149,9 @@ impl<'t> Extractor<'t> {
 
     /// `&:name` is a block that calls `name` on what it is given.
     pub(super) fn block_argument(&mut self, node: Node<'t>) -> TermId {
-        let Some(inner) = items(node).next() else { return TermId::UNKNOWN };
+        let Some(inner) = items(node).next() else {
+            return TermId::UNKNOWN;
+        };
         let Some(name) = spelling(inner) else {
             if self.is_own_block(inner.text()) {
                 self.yielded(&[TermId::UNKNOWN; MOST_YIELDED]);
@@ -121,18 +159,24 @@ impl<'t> Extractor<'t> {
             return self.expression(inner);
         };
         let signature = self.out.signature();
-        let element = self.out.parameter(signature, "", ParameterKind::Positional, false, None);
+        let element = self
+            .out
+            .parameter(signature, "", ParameterKind::Positional, false, None);
         let rest = self.spread();
         self.out[signature].returns = Some(self.send(element, name, &[rest], inner.start()));
         self.out.term(Term::Function(signature))
     }
 
     pub(super) fn is_own_block(&self, name: &str) -> bool {
-        self.bodies.last().is_some_and(|it| it.block_name == Some(name))
+        self.bodies
+            .last()
+            .is_some_and(|it| it.block_name == Some(name))
     }
 
     pub(super) fn yielded(&mut self, values: &[TermId]) {
-        let Some(body) = self.bodies.iter_mut().rfind(|it| !it.is_lambda) else { return };
+        let Some(body) = self.bodies.iter_mut().rfind(|it| !it.is_lambda) else {
+            return;
+        };
         for (index, &value) in values.iter().take(MOST_YIELDED).enumerate() {
             match body.yielded.get_mut(index) {
                 Some(known) => known.push(value),

@@ -83,7 +83,10 @@ impl<'t> Extractor<'t> {
         let has_walked_block = is_macro && self.class_macro(name, node);
         if let Some(block) = node.field("block").filter(|_| !has_walked_block) {
             let value = self.block_of(name, node, receiver, block);
-            let place = given.iter().take_while(|&&it| !matches!(self.out[it], Term::Spread(_))).count();
+            let place = given
+                .iter()
+                .take_while(|&&it| !matches!(self.out[it], Term::Spread(_)))
+                .count();
             given.insert(place, self.out.keyword(Signature::TRAILING, value));
         }
         if name == "super" && node.field("arguments").is_none() {
@@ -92,15 +95,23 @@ impl<'t> Extractor<'t> {
         let named = self.named_by_literal(name, node, receiver, &given);
         let call = self.out.call(callee, &given, at);
         match name {
-            "include" | "extend" | "prepend" => self.mix(name, node, receiver.unwrap_or(self.here.this), &given),
-            "require" | "require_relative" | "load" | "autoload" if written.is_none() => self.require(name, node),
+            "include" | "extend" | "prepend" => {
+                self.mix(name, node, receiver.unwrap_or(self.here.this), &given)
+            }
+            "require" | "require_relative" | "load" | "autoload" if written.is_none() => {
+                self.require(name, node)
+            }
             "create_table" if self.out.facts().path.ends_with("db/schema.rb") => self.table(node),
-            "call" if written.is_some_and(|it| self.is_own_block(it.text())) => self.yielded(&given),
+            "call" if written.is_some_and(|it| self.is_own_block(it.text())) => {
+                self.yielded(&given)
+            }
             _ => {}
         }
         match (named, receiver) {
             (Some(named), _) => named,
-            (_, Some(of)) if arguments(node).next().is_some() && lists(TAKING, name) => self.likely(of),
+            (_, Some(of)) if arguments(node).next().is_some() && lists(TAKING, name) => {
+                self.likely(of)
+            }
             (_, Some(of)) => self.record_from(name, node, of, call),
             (_, None) => {
                 let call = self.record_from(name, node, self.here.this, call);
@@ -136,9 +147,17 @@ impl<'t> Extractor<'t> {
     }
 
     /// `send(:name, …)` calls a method, and `method(:name)` refers to one.
-    fn named_by_literal(&mut self, name: &str, node: Node<'t>, receiver: Option<TermId>, given: &[TermId]) -> Option<TermId> {
+    fn named_by_literal(
+        &mut self,
+        name: &str,
+        node: Node<'t>,
+        receiver: Option<TermId>,
+        given: &[TermId],
+    ) -> Option<TermId> {
         let sends = lists("send __send__ public_send try try!", name);
-        let first = arguments(node).next().filter(|_| sends || name == "method")?;
+        let first = arguments(node)
+            .next()
+            .filter(|_| sends || name == "method")?;
         // A string is as likely to be a message for a socket.
         let target = spelling(first).filter(|_| first.kind() != "string" || receiver.is_none())?;
         let callee = self.callee(receiver, target, first.start());
@@ -152,13 +171,18 @@ impl<'t> Extractor<'t> {
     }
 
     fn require(&mut self, name: &str, node: Node<'t>) {
-        let Some(written) = arguments(node).nth(usize::from(name == "autoload")) else { return };
-        let Some(path) = spelling(written) else { return };
+        let Some(written) = arguments(node).nth(usize::from(name == "autoload")) else {
+            return;
+        };
+        let Some(path) = spelling(written) else {
+            return;
+        };
         let module = match name {
             "require_relative" => self.out.module(&format!("./{path}")),
             _ => self.out.module(path.trim_start_matches("./")),
         };
         let path = self.out.intern(path);
-        self.out.refer(module, path, ReferenceKind::Import, written.start());
+        self.out
+            .refer(module, path, ReferenceKind::Import, written.start());
     }
 }

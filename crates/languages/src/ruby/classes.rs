@@ -1,8 +1,8 @@
 //! Classes and modules, however they are made or reopened.
 
 use callweave_facts::{
-    BaseKind, Bind, Space, DefinitionFlags, DefinitionId, DefinitionKind, ScopeId, ScopeKind, Term, TermId,
-    Visibility,
+    BaseKind, Bind, DefinitionFlags, DefinitionId, DefinitionKind, ScopeId, ScopeKind, Space, Term,
+    TermId, Visibility,
 };
 
 use super::literals::{arguments, items, names_given};
@@ -52,14 +52,20 @@ impl<'t> Extractor<'t> {
             let holder = self.extension(instance, name);
             return self.body(Context::of_body(holder), body);
         }
-        let only_wraps = is_module && items(body).next().is_some() && items(body).all(|it| matches!(it.kind(), "class" | "module"));
+        let only_wraps = is_module
+            && items(body).next().is_some()
+            && items(body).all(|it| matches!(it.kind(), "class" | "module"));
         let context = if only_wraps {
             let scope = self.out.open_namespace(&whole);
             self.out.close_scope();
             self.nesting.push((scope, whole.clone()));
             self.here
         } else {
-            let kind = if is_module { DefinitionKind::Trait } else { DefinitionKind::Class };
+            let kind = if is_module {
+                DefinitionKind::Trait
+            } else {
+                DefinitionKind::Class
+            };
             let (id, _) = self.declare_constant(name, kind, node, None);
             let written = node.field("superclass");
             self.out[id].header.end = written.unwrap_or(name).span().end;
@@ -110,14 +116,21 @@ impl<'t> Extractor<'t> {
     fn namespace_of(&self, name: Node<'_>) -> String {
         let innermost = self.nesting.last().map_or("", |it| &it.1);
         let Some(path) = name.field("scope").map(Node::text) else {
-            return if name.kind() == "scope_resolution" { "" } else { innermost }.to_owned();
+            return if name.kind() == "scope_resolution" {
+                ""
+            } else {
+                innermost
+            }
+            .to_owned();
         };
         let first = path.split("::").next().unwrap_or_default();
         let mut around = self.nesting.iter().rev().map(|it| it.1.as_str());
         let home = match first {
             "" => "",
             "self" => return innermost.to_owned(),
-            _ => around.find(|it| self.opened.contains_key(&joined(it, first))).unwrap_or(innermost),
+            _ => around
+                .find(|it| self.opened.contains_key(&joined(it, first)))
+                .unwrap_or(innermost),
         };
         let names = path.split("::").filter(|it| !it.is_empty());
         names.fold(home.to_owned(), |outer, it| joined(&outer, it))
@@ -176,7 +189,11 @@ impl<'t> Extractor<'t> {
     /// The holder of what is added to the object that `written` names.
     pub(super) fn reopened(&mut self, written: Node<'t>, class: TermId) -> Holder {
         let name = written.field("name").unwrap_or(written).text();
-        let is_own = self.here.holder.definition.is_some_and(|it| self.out[self.out[it].name] == *name);
+        let is_own = self
+            .here
+            .holder
+            .definition
+            .is_some_and(|it| self.out[self.out[it].name] == *name);
         match written.kind() {
             "self" if self.here.this_side == Some(Side::Class) => self.here.holder,
             "constant" if is_own => self.here.holder,
@@ -187,14 +204,21 @@ impl<'t> Extractor<'t> {
             _ => {
                 let members = self.out.new_scope(ScopeKind::Members);
                 let instance = TermId::UNKNOWN;
-                Holder { members, definition: None, instance, class: self.likely(class) }
+                Holder {
+                    members,
+                    definition: None,
+                    instance,
+                    class: self.likely(class),
+                }
             }
         }
     }
 
     pub(super) fn singleton_class(&mut self, node: Node<'t>) -> TermId {
         let object = self.part(node, "value");
-        let holder = node.field("value").map_or(self.here.holder, |it| self.reopened(it, object));
+        let holder = node
+            .field("value")
+            .map_or(self.here.holder, |it| self.reopened(it, object));
         let context = Context {
             this: self.out.builtin(model::CLASS, &[]),
             this_side: None,
@@ -211,12 +235,18 @@ impl<'t> Extractor<'t> {
         }
         // The class is not yet there to hide another of its name.
         let class = match self.nesting.iter().nth_back(1) {
-            Some(&(outer, _)) if written.text() == name => self.constant(name, outer, written.start()),
+            Some(&(outer, _)) if written.text() == name => {
+                self.constant(name, outer, written.start())
+            }
             _ => self.expression(written),
         };
         self.inherit(holder, class, BaseKind::Extends);
         // Projects add assertions of their own by reopening the module that every test case includes.
-        if self.is_test && ["Test", "TestCase"].iter().any(|it| written.text().ends_with(it)) {
+        if self.is_test
+            && ["Test", "TestCase"]
+                .iter()
+                .any(|it| written.text().ends_with(it))
+        {
             let assertions = self.constant_spelled("::Minitest::Assertions");
             let assertions = self.instance_of(assertions, &[]);
             self.add_base(holder, assertions, BaseKind::Implements);
@@ -224,9 +254,17 @@ impl<'t> Extractor<'t> {
     }
 
     /// The class that a call makes, if it makes one. `named` is the constant that it is given to, and the assignment.
-    pub(super) fn made_class(&mut self, named: Option<(Node<'t>, Node<'t>)>, call: Node<'t>) -> Option<TermId> {
+    pub(super) fn made_class(
+        &mut self,
+        named: Option<(Node<'t>, Node<'t>)>,
+        call: Node<'t>,
+    ) -> Option<TermId> {
         let maker = maker_of(call)?;
-        let kind = if maker == "Module" { DefinitionKind::Trait } else { DefinitionKind::Class };
+        let kind = if maker == "Module" {
+            DefinitionKind::Trait
+        } else {
+            DefinitionKind::Class
+        };
         let (id, name) = match named {
             Some((name, whole)) => {
                 let (id, name) = self.declare_constant(name, kind, whole, call.field("block"));
@@ -234,7 +272,9 @@ impl<'t> Extractor<'t> {
                 (id, Some(name))
             }
             None => {
-                let id = self.out.define(&format!("<{maker}>"), kind, call.span(), call.start());
+                let id = self
+                    .out
+                    .define(&format!("<{maker}>"), kind, call.span(), call.start());
                 self.out[id].header.end = call.field("block").map_or(call.span().end, Node::start);
                 self.out[id].flags |= DefinitionFlags::LOCAL;
                 self.out[id].visibility = Visibility::Private;
@@ -261,12 +301,18 @@ impl<'t> Extractor<'t> {
             "Struct" | "Data" => Some(receiver),
             _ => given.first().copied(),
         };
-        base.into_iter().for_each(|it| self.inherit(holder, it, BaseKind::Extends));
+        base.into_iter()
+            .for_each(|it| self.inherit(holder, it, BaseKind::Extends));
         self.within(Context::of_body(holder), ScopeKind::Block, true, |this| {
-            for (name, node) in names_given(call).into_iter().filter(|it| it.1.kind() != "string") {
+            for (name, node) in names_given(call)
+                .into_iter()
+                .filter(|it| it.1.kind() != "string")
+            {
                 this.forwarder(name, node, call, Some(0), |_| TermId::UNKNOWN);
                 if maker == "Struct" {
-                    this.forwarder(&format!("{name}="), node, call, Some(1), |_| TermId::UNKNOWN);
+                    this.forwarder(&format!("{name}="), node, call, Some(1), |_| {
+                        TermId::UNKNOWN
+                    });
                 }
             }
             if let Some(block) = call.field("block") {
@@ -281,7 +327,9 @@ impl<'t> Extractor<'t> {
     /// The module that `class_methods do … end` stands for.
     pub(super) fn inner_module(&mut self, name: &str, call: Node<'t>) {
         self.out.enter_scope(self.lexical_scope());
-        let id = self.out.define(name, DefinitionKind::Trait, call.span(), call.start());
+        let id = self
+            .out
+            .define(name, DefinitionKind::Trait, call.span(), call.start());
         self.out.close_scope();
         self.out[id].header.end = call.field("block").map_or(call.span().end, Node::start);
         self.bind_constant(id, None);

@@ -12,14 +12,23 @@ fn exits(node: Node<'_>) -> bool {
         "then" | "else" => items(node).next_back().unwrap_or(node),
         _ => node,
     };
-    let called = last.field("method").filter(|_| last.field("receiver").is_none());
+    let called = last
+        .field("method")
+        .filter(|_| last.field("receiver").is_none());
     last.kind() == "return" || matches!(called.unwrap_or(last).text(), "raise" | "fail")
 }
 
 impl<'t> Extractor<'t> {
     pub(super) fn control(&mut self, node: Node<'t>) -> Option<TermId> {
         Some(match node.kind() {
-            "then" | "else" | "do" | "begin" | "body_statement" | "block_body" | "in" | "pattern"
+            "then"
+            | "else"
+            | "do"
+            | "begin"
+            | "body_statement"
+            | "block_body"
+            | "in"
+            | "pattern"
             | "parenthesized_statements" => self.sequence(node),
             "if" | "elsif" | "conditional" => self.choice(node, "consequence", true),
             "unless" => self.choice(node, "consequence", false),
@@ -68,7 +77,9 @@ impl<'t> Extractor<'t> {
                 self.out.close_branch(false);
             }
             match item.kind() {
-                "rescue" => results.push(self.arm(&mut rival, item.field("body"), |it| it.rescue(item))),
+                "rescue" => {
+                    results.push(self.arm(&mut rival, item.field("body"), |it| it.rescue(item)))
+                }
                 "ensure" => _ = self.values(item),
                 _ => last = self.expression(item),
             }
@@ -83,7 +94,11 @@ impl<'t> Extractor<'t> {
         let caught: Vec<TermId> = (classes.iter().flatten())
             .map(|&it| self.out.type_named(it, &[]))
             .collect();
-        let caught = if caught.is_empty() { TermId::UNKNOWN } else { self.out.union(&caught) };
+        let caught = if caught.is_empty() {
+            TermId::UNKNOWN
+        } else {
+            self.out.union(&caught)
+        };
         for target in items(node.field("variable")) {
             self.store(target, caught);
         }
@@ -109,7 +124,9 @@ impl<'t> Extractor<'t> {
         self.out.decision();
         self.part(node, "condition");
         let assume = |this: &mut Self, holds| {
-            node.field("condition").into_iter().for_each(|it| this.assume(it, holds));
+            node.field("condition")
+                .into_iter()
+                .for_each(|it| this.assume(it, holds));
         };
         let (then, otherwise, mut rival) = (node.field(field), node.field("alternative"), None);
         let values = [(then, holds), (otherwise, !holds)]
@@ -142,7 +159,11 @@ impl<'t> Extractor<'t> {
         // `when LIMIT` compares with a value, and says nothing of a class.
         let is_class = |it: &Node<'_>| {
             matches!(it.kind(), "constant" | "scope_resolution")
-                && it.field("name").unwrap_or(*it).text().contains(char::is_lowercase)
+                && it
+                    .field("name")
+                    .unwrap_or(*it)
+                    .text()
+                    .contains(char::is_lowercase)
         };
         let classes: Vec<Node<'_>> = classes.collect();
         let is_local = subject.kind() == "identifier" && self.is_local(subject.text());
@@ -155,7 +176,8 @@ impl<'t> Extractor<'t> {
         });
         let instances: Vec<TermId> = instances.collect();
         let to = self.out.union(&instances);
-        self.out.narrow(subject.text(), |value| Term::Narrow { value, to });
+        self.out
+            .narrow(subject.text(), |value| Term::Narrow { value, to });
     }
 
     fn repeat(&mut self, node: Node<'t>) -> TermId {
@@ -184,7 +206,9 @@ impl<'t> Extractor<'t> {
             self.out.decision();
             results.push(self.arm(&mut rival, clause.field("body"), |this| {
                 if clause.kind() == "when" {
-                    clause.fields("pattern").for_each(|it| _ = this.expression(it));
+                    clause
+                        .fields("pattern")
+                        .for_each(|it| _ = this.expression(it));
                     if let Some(subject) = subject {
                         this.narrow(subject, clause.fields("pattern").flat_map(items));
                     }

@@ -21,9 +21,17 @@ pub(super) static CUSTOMS: Customs = Customs {
         let name = file_name(test.path);
         name.ends_with("_spec.rb")
             || name.ends_with("_test.rb")
-            || ((name.starts_with("test_") || name.starts_with("spec_")) && !name.ends_with("_helper.rb"))
+            || ((name.starts_with("test_") || name.starts_with("spec_"))
+                && !name.ends_with("_helper.rb"))
     },
-    set_ups: &["setup", "teardown", "before", "after", "around", "background"],
+    set_ups: &[
+        "setup",
+        "teardown",
+        "before",
+        "after",
+        "around",
+        "background",
+    ],
     unseen: Unseen::Globals,
     is_implicit: |name| lists(IMPLICIT, name),
     is_standard: |package| package.is_empty() || lists(STANDARD, package),
@@ -34,8 +42,14 @@ pub(super) static CUSTOMS: Customs = Customs {
             Hazard::Execution,
             "ruby:Object.system ruby:Object.exec ruby:Object.spawn ruby:Object.eval :Kernel.system :Open3 :IO.popen :Process.spawn",
         ),
-        (Hazard::Sql, ":ActiveRecord.Base.connection :ActiveRecord.Base.find_by_sql :Arel.sql :PG :Mysql2 :SQLite3"),
-        (Hazard::Deserialisation, ":Marshal.load :YAML.load :YAML.unsafe_load :Psych.unsafe_load"),
+        (
+            Hazard::Sql,
+            ":ActiveRecord.Base.connection :ActiveRecord.Base.find_by_sql :Arel.sql :PG :Mysql2 :SQLite3",
+        ),
+        (
+            Hazard::Deserialisation,
+            ":Marshal.load :YAML.load :YAML.unsafe_load :Psych.unsafe_load",
+        ),
         (Hazard::Cryptography, ":OpenSSL :Digest :BCrypt :JWT"),
         (
             Hazard::Deletion,
@@ -48,8 +62,8 @@ pub(super) static CUSTOMS: Customs = Customs {
 
 fn checks(tree: &dyn Tree, path: &str) -> Vec<Command> {
     let linters = [(".standard.yml", "standardrb"), (".rubocop.yml", "rubocop")];
-    let linter = linters
-        .iter()
-        .find_map(|(settings, linter)| Some(bundled(tree, nearest(tree, path, &[settings])?, linter)));
+    let linter = linters.iter().find_map(|(settings, linter)| {
+        Some(bundled(tree, nearest(tree, path, &[settings])?, linter))
+    });
     Vec::from_iter(linter)
 }

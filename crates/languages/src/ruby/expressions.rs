@@ -166,7 +166,11 @@ impl<'t> Extractor<'t> {
             self.assume(left, is_both);
             let second = self.part(node, "right");
             self.out.close_branch(false);
-            return if is_both { second } else { self.out.union(&[first, second]) };
+            return if is_both {
+                second
+            } else {
+                self.out.union(&[first, second])
+            };
         }
         let second = self.part(node, "right");
         let name = match operator.kind() {

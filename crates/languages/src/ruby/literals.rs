@@ -7,7 +7,9 @@ use super::Extractor;
 use crate::syntax::Node;
 
 /// A node's children, without the bodies of heredocs, which the grammar puts wherever their lines fall.
-pub(super) fn items<'t>(node: impl Into<Option<Node<'t>>>) -> impl DoubleEndedIterator<Item = Node<'t>> + Clone {
+pub(super) fn items<'t>(
+    node: impl Into<Option<Node<'t>>>,
+) -> impl DoubleEndedIterator<Item = Node<'t>> + Clone {
     let children = node.into().into_iter().flat_map(Node::children);
     children.filter(|it| !matches!(it.kind(), "heredoc_body" | "empty_statement"))
 }
@@ -48,7 +50,10 @@ pub(super) fn arguments(call: Node<'_>) -> impl DoubleEndedIterator<Item = Node<
 /// The names that a call is given as literals, alone or in an array, each with its node.
 pub(super) fn names_given(call: Node<'_>) -> Vec<(&str, Node<'_>)> {
     let flat = arguments(call).flat_map(|it| {
-        let list = items(it).next().filter(|_| it.kind() == "splat_argument").unwrap_or(it);
+        let list = items(it)
+            .next()
+            .filter(|_| it.kind() == "splat_argument")
+            .unwrap_or(it);
         let is_list = matches!(list.kind(), "array" | "symbol_array" | "string_array");
         items(is_list.then_some(list)).chain((!is_list).then_some(it))
     });

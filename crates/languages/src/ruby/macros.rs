@@ -29,7 +29,10 @@ impl<'t> Extractor<'t> {
                 }
             }
             "delegate" | "instance_delegate" => self.delegates(call),
-            "def_delegators" | "def_instance_delegators" | "def_delegator" | "def_instance_delegator" => {
+            "def_delegators"
+            | "def_instance_delegators"
+            | "def_delegator"
+            | "def_instance_delegator" => {
                 self.forwardable(call, name.ends_with('s'));
             }
             "define_method" => return self.defined_by_block(call, self.here.side),
@@ -49,11 +52,14 @@ impl<'t> Extractor<'t> {
             let variable = format!("@{name}");
             if reads {
                 self.forwarder(name, node, call, Some(0), |this| {
-                    this.out.silent_member(this.here.this, &variable, Space::VALUE)
+                    this.out
+                        .silent_member(this.here.this, &variable, Space::VALUE)
                 });
             }
             if writes {
-                self.forwarder(&format!("{name}="), node, call, Some(1), |_| TermId::UNKNOWN);
+                self.forwarder(&format!("{name}="), node, call, Some(1), |_| {
+                    TermId::UNKNOWN
+                });
                 self.set_field(&variable, self.here.side.space(), node, TermId::UNKNOWN);
             }
         }
@@ -104,7 +110,8 @@ impl<'t> Extractor<'t> {
                     if side == Side::Class {
                         of = this.out.term(Term::ClassOf(of));
                     }
-                    let [inherited, any] = [of, this.here.this].map(|it| this.out.silent_member(it, old.0, Space::VALUE));
+                    let [inherited, any] = [of, this.here.this]
+                        .map(|it| this.out.silent_member(it, old.0, Space::VALUE));
                     let any = this.likely(any);
                     this.out.first(&[inherited, any])
                 }
@@ -120,9 +127,17 @@ impl<'t> Extractor<'t> {
     /// Rails's `delegate :a, to: :b`, or Forwardable's `delegate [:a] => :b`.
     fn delegates(&mut self, call: Node<'t>) {
         let Some(target) = option(call, "to") else {
-            for (key, target) in arguments(call).filter_map(|it| it.field("key").zip(it.field("value"))) {
-                for node in key.children().chain([key]).filter(|it| it.kind() != "string_content") {
-                    spelling(node).into_iter().for_each(|it| self.delegate(it, (it, node), target, call));
+            for (key, target) in
+                arguments(call).filter_map(|it| it.field("key").zip(it.field("value")))
+            {
+                for node in key
+                    .children()
+                    .chain([key])
+                    .filter(|it| it.kind() != "string_content")
+                {
+                    spelling(node)
+                        .into_iter()
+                        .for_each(|it| self.delegate(it, (it, node), target, call));
                 }
             }
             return;
@@ -136,20 +151,32 @@ impl<'t> Extractor<'t> {
     }
 
     fn forwardable(&mut self, call: Node<'t>, is_list: bool) {
-        let Some(target) = arguments(call).next() else { return };
+        let Some(target) = arguments(call).next() else {
+            return;
+        };
         let mut names = names_given(call);
         names.retain(|it| it.1.start() != target.start());
         match names[..] {
             [name, own] if !is_list => self.delegate(own.0, name, target, call),
-            _ => names.iter().for_each(|&it| self.delegate(it.0, it, target, call)),
+            _ => names
+                .iter()
+                .for_each(|&it| self.delegate(it.0, it, target, call)),
         }
     }
 
-    fn delegate(&mut self, own: &str, (name, node): (&str, Node<'t>), target: Node<'t>, call: Node<'t>) {
+    fn delegate(
+        &mut self,
+        own: &str,
+        (name, node): (&str, Node<'t>),
+        target: Node<'t>,
+        call: Node<'t>,
+    ) {
         self.forwarder(own, node, call, None, |this| {
             let of = match spelling(target).unwrap_or(target.text()) {
                 path if path.starts_with(char::is_uppercase) => this.constant_spelled(path),
-                path if path.starts_with('@') => this.out.silent_member(this.here.this, path, Space::VALUE),
+                path if path.starts_with('@') => {
+                    this.out.silent_member(this.here.this, path, Space::VALUE)
+                }
                 "self.class" => this.out.protocol(this.here.this, "class", &[]),
                 path if path.contains('.') => TermId::UNKNOWN,
                 path => this.out.protocol(this.here.this, path, &[]),
@@ -161,7 +188,10 @@ impl<'t> Extractor<'t> {
 
     /// `define_method(:name) { … }`.
     pub(super) fn defined_by_block(&mut self, call: Node<'t>, side: Side) -> bool {
-        let Some((name, node)) = arguments(call).next().and_then(|it| Some((spelling(it)?, it))) else {
+        let Some((name, node)) = arguments(call)
+            .next()
+            .and_then(|it| Some((spelling(it)?, it)))
+        else {
             return false;
         };
         let around = self.here;
@@ -183,7 +213,13 @@ impl<'t> Extractor<'t> {
     ) -> DefinitionId {
         let id = self.declare_method(name, at, call);
         self.bind_method(id);
-        self.function(id, Some(name), block.field("parameters"), block.field("body"), true);
+        self.function(
+            id,
+            Some(name),
+            block.field("parameters"),
+            block.field("body"),
+            true,
+        );
         id
     }
 }

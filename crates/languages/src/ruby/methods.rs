@@ -48,7 +48,12 @@ impl<'t> Extractor<'t> {
     }
 
     /// A method of the current holder, not yet bound. `at` is where its name is written.
-    pub(super) fn declare_method(&mut self, name: &str, at: Node<'t>, whole: Node<'t>) -> DefinitionId {
+    pub(super) fn declare_method(
+        &mut self,
+        name: &str,
+        at: Node<'t>,
+        whole: Node<'t>,
+    ) -> DefinitionId {
         let (holder, text) = (self.here.holder, whole.file_text());
         let kind = match name {
             _ if holder.members == ScopeId::ROOT => DefinitionKind::Function,
@@ -61,14 +66,30 @@ impl<'t> Extractor<'t> {
         if kind == DefinitionKind::Method {
             self.out[id].visibility = self.here.visibility;
         }
-        if holder.definition.is_some_and(|it| self.out[it].flags.contains(DefinitionFlags::LOCAL)) {
+        if holder
+            .definition
+            .is_some_and(|it| self.out[it].flags.contains(DefinitionFlags::LOCAL))
+        {
             self.out[id].flags |= DefinitionFlags::LOCAL;
         }
         self.out[id].header.end = whole.field("block").map_or(whole.span().end, Node::start);
         let before = text.get(..whole.bytes().start).unwrap_or_default();
-        let marks = ["private ", "protected ", "private_class_method ", "module_function "];
-        let before = marks.iter().find_map(|it| before.strip_suffix(it)).unwrap_or(before);
-        comments::document(&mut self.out, id, text, comments::above(text, before.len() as u32));
+        let marks = [
+            "private ",
+            "protected ",
+            "private_class_method ",
+            "module_function ",
+        ];
+        let before = marks
+            .iter()
+            .find_map(|it| before.strip_suffix(it))
+            .unwrap_or(before);
+        comments::document(
+            &mut self.out,
+            id,
+            text,
+            comments::above(text, before.len() as u32),
+        );
         id
     }
 
@@ -81,15 +102,28 @@ impl<'t> Extractor<'t> {
 
     /// It replaces an earlier one of its name. Under a condition, either may stand.
     pub(super) fn bind_method_on(&mut self, side: Side, id: DefinitionId) {
-        let (members, name) = (self.here.holder.members, self.out[self.out[id].name].to_owned());
-        let standing = self.methods.entry((members, name.clone(), side)).or_default();
+        let (members, name) = (
+            self.here.holder.members,
+            self.out[self.out[id].name].to_owned(),
+        );
+        let standing = self
+            .methods
+            .entry((members, name.clone(), side))
+            .or_default();
         if !standing.is_empty() && (!self.here.is_conditional || standing.len() == MOST_TWINS) {
-            standing.iter().for_each(|&it| self.out[it].definition = Some(id));
+            standing
+                .iter()
+                .for_each(|&it| self.out[it].definition = Some(id));
             return;
         }
-        standing.push(self.out.bind_in(members, &name, Bind::item(id, side.space())));
+        standing.push(
+            self.out
+                .bind_in(members, &name, Bind::item(id, side.space())),
+        );
         if standing.len() > 1 {
-            standing.iter().for_each(|&it| self.out[it].flags |= BindingFlags::DORMANT);
+            standing
+                .iter()
+                .for_each(|&it| self.out[it].flags |= BindingFlags::DORMANT);
         }
     }
 
@@ -107,7 +141,10 @@ impl<'t> Extractor<'t> {
         body: Option<Node<'t>>,
         is_closure: bool,
     ) {
-        let mut context = Context { method: name, ..self.here.running_on(self.here.side) };
+        let mut context = Context {
+            method: name,
+            ..self.here.running_on(self.here.side)
+        };
         if self.here.copies_to_class {
             context.this = self.out.union(&[context.holder.class, context.this]);
             context.this_side = Some(Side::Class);
@@ -120,7 +157,11 @@ impl<'t> Extractor<'t> {
         self.within(context, ScopeKind::Function, is_closure, |this| {
             this.parameters(signature, parameters, doc);
             let last = body.map_or(TermId::NOTHING, |it| this.expression(it));
-            let Body { mut returned, yielded, .. } = this.bodies.pop().unwrap_or_default();
+            let Body {
+                mut returned,
+                yielded,
+                ..
+            } = this.bodies.pop().unwrap_or_default();
             returned.push(last);
             let mut result = this.out.union(&returned);
             if let Some(documented) = this.tagged(doc, "@return", None) {
@@ -148,22 +189,34 @@ impl<'t> Extractor<'t> {
     /// Every method takes a block. One with no keywords of its own takes any, as a hash for its last parameter.
     pub(super) fn close_signature(&mut self, signature: SignatureId, block: Option<TermId>) {
         let parameters = &self.out[signature].parameters;
-        let is_keyword = |kind| matches!(kind, ParameterKind::KeywordOnly | ParameterKind::KeywordRest);
+        let is_keyword = |kind| {
+            matches!(
+                kind,
+                ParameterKind::KeywordOnly | ParameterKind::KeywordRest
+            )
+        };
         if !parameters.is_empty() && !parameters.iter().any(|it| is_keyword(it.kind)) {
-            self.out.parameter(signature, "**", ParameterKind::KeywordRest, true, None);
+            self.out
+                .parameter(signature, "**", ParameterKind::KeywordRest, true, None);
         }
-        self.out.parameter(signature, "&", ParameterKind::KeywordOnly, true, block);
+        self.out
+            .parameter(signature, "&", ParameterKind::KeywordOnly, true, block);
     }
 
     pub(super) fn parameters(&mut self, signature: SignatureId, list: Option<Node<'t>>, doc: &str) {
         // Arguments fill required parameters first, wherever those stand.
         let mut is_past_optional = false;
         for node in items(list) {
-            let name = node.field("name").or(Some(node).filter(|it| it.kind() == "identifier"));
+            let name = node
+                .field("name")
+                .or(Some(node).filter(|it| it.kind() == "identifier"));
             let name = name.map_or("", Node::text);
             let (kind, whole) = match node.kind() {
                 "block_parameter" => {
-                    self.bodies.last_mut().into_iter().for_each(|it| _ = it.block_name.get_or_insert(name));
+                    self.bodies
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|it| _ = it.block_name.get_or_insert(name));
                     let value = self.out.builtin("Proc", &[]);
                     self.new_local(name, value);
                     continue;
@@ -175,11 +228,16 @@ impl<'t> Extractor<'t> {
                 _ => (ParameterKind::Positional, None),
             };
             let default = node.field("value").map(|it| self.expression(it));
-            let optional = default.is_some() || (is_past_optional && kind == ParameterKind::Positional);
+            let optional =
+                default.is_some() || (is_past_optional && kind == ParameterKind::Positional);
             is_past_optional |= optional || kind == ParameterKind::Rest;
             let value = self.out.parameter(signature, name, kind, optional, None);
             let likely = self.tagged(doc, "@param", Some(name)).or(default);
-            self.out[signature].parameters.last_mut().into_iter().for_each(|it| it.likely = likely);
+            self.out[signature]
+                .parameters
+                .last_mut()
+                .into_iter()
+                .for_each(|it| it.likely = likely);
             let value = whole.map_or(value, |it| self.out.builtin(it, &[]));
             self.take_apart(node, value);
         }
@@ -190,9 +248,12 @@ impl<'t> Extractor<'t> {
         if node.kind() != "destructured_parameter" {
             return self.new_local(node.field("name").unwrap_or(node).text(), of);
         }
-        let of = if node.has("splat_parameter") { TermId::UNKNOWN } else { of };
+        let of = if node.has("splat_parameter") {
+            TermId::UNKNOWN
+        } else {
+            of
+        };
         for (index, item) in (0..u16::MAX).zip(items(node)) {
-
             let part = self.out.term(Term::Part { of, index });
             self.nested(item, |this| {
                 this.take_apart(item, part);
@@ -214,8 +275,16 @@ impl<'t> Extractor<'t> {
         self.out[id].signature = Some(signature);
         match arity {
             Some(0) => {}
-            Some(_) => _ = self.out.parameter(signature, "value", ParameterKind::Positional, false, None),
-            None => _ = self.out.parameter(signature, "*", ParameterKind::Rest, true, None),
+            Some(_) => {
+                _ = self
+                    .out
+                    .parameter(signature, "value", ParameterKind::Positional, false, None)
+            }
+            None => {
+                _ = self
+                    .out
+                    .parameter(signature, "*", ParameterKind::Rest, true, None)
+            }
         }
         self.close_signature(signature, None);
         self.out.enter_definition(id);

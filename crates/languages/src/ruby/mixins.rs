@@ -16,7 +16,9 @@ impl<'t> Extractor<'t> {
     /// A later mixin is searched first.
     pub(super) fn add_base(&mut self, holder: Holder, term: TermId, kind: BaseKind) {
         match holder.definition {
-            Some(id) if self.out[id].bases.len() < MOST_BASES => self.out[id].bases.insert(0, Base { term, kind }),
+            Some(id) if self.out[id].bases.len() < MOST_BASES => {
+                self.out[id].bases.insert(0, Base { term, kind })
+            }
             _ => {}
         }
     }
@@ -43,12 +45,18 @@ impl<'t> Extractor<'t> {
             _ => BaseKind::Mixin,
         };
         let holder = self.here.holder;
-        let is_own = holder.definition.is_some() && (is_hook || (written.is_none() && self.here.is_body));
-        let is_module = |it: &Node<'_>| matches!(it.kind(), "constant" | "scope_resolution" | "self");
-        let modules: Vec<_> = arguments(call).zip(given).filter(|it| is_module(&it.0)).collect();
+        let is_own =
+            holder.definition.is_some() && (is_hook || (written.is_none() && self.here.is_body));
+        let is_module =
+            |it: &Node<'_>| matches!(it.kind(), "constant" | "scope_resolution" | "self");
+        let modules: Vec<_> = arguments(call)
+            .zip(given)
+            .filter(|it| is_module(&it.0))
+            .collect();
         for (node, &module) in modules.into_iter().rev() {
             if is_own && node.text().ends_with("ActiveSupport::Concern") {
-                self.concerns.push((holder, self.namespace_within(CLASS_METHODS)));
+                self.concerns
+                    .push((holder, self.namespace_within(CLASS_METHODS)));
             } else if is_own {
                 self.inherit(holder, module, kind);
             } else {
@@ -68,13 +76,24 @@ impl<'t> Extractor<'t> {
     }
 
     /// Whether and when such code runs is not known.
-    fn mix_from_outside(&mut self, written: Option<Node<'t>>, receiver: TermId, module: TermId, kind: BaseKind) {
+    fn mix_from_outside(
+        &mut self,
+        written: Option<Node<'t>>,
+        receiver: TermId,
+        module: TermId,
+        kind: BaseKind,
+    ) {
         let (target, name) = match written {
-            Some(it) if matches!(it.kind(), "constant" | "scope_resolution") => {
-                (self.instance_of(receiver, &[]), it.field("name").unwrap_or(it).text())
-            }
+            Some(it) if matches!(it.kind(), "constant" | "scope_resolution") => (
+                self.instance_of(receiver, &[]),
+                it.field("name").unwrap_or(it).text(),
+            ),
             // `config.include Helpers`, within `RSpec.configure`.
-            Some(it) if self.is_test && it.kind() == "identifier" && "configuration".starts_with(it.text()) => {
+            Some(it)
+                if self.is_test
+                    && it.kind() == "identifier"
+                    && "configuration".starts_with(it.text()) =>
+            {
                 (self.out.builtin(model::GROUP, &[]), model::GROUP)
             }
             None if self.frames.len() == 1 && kind == BaseKind::Mixin => {
@@ -88,7 +107,13 @@ impl<'t> Extractor<'t> {
         self.add_from_outside(target, name, mixin, kind);
     }
 
-    pub(super) fn add_from_outside(&mut self, target: TermId, name: &str, mixin: TermId, kind: BaseKind) {
+    pub(super) fn add_from_outside(
+        &mut self,
+        target: TermId,
+        name: &str,
+        mixin: TermId,
+        kind: BaseKind,
+    ) {
         let id = self.out.open_extension(target, name, Some(mixin));
         self.out.close_scope();
         self.out[id].base_kind = kind;

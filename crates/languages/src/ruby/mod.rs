@@ -195,7 +195,11 @@ fn extract(path: &str, text: &str) -> FileFacts {
     if let Some(root) = tree.root() {
         match path {
             model::PACKAGE => extractor.model(root),
-            _ => _ = extractor.within(extractor.here, ScopeKind::Block, false, |it| it.sequence(root)),
+            _ => {
+                _ = extractor.within(extractor.here, ScopeKind::Block, false, |it| {
+                    it.sequence(root)
+                })
+            }
         }
     }
     extractor.bind_fields();

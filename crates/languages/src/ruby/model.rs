@@ -31,9 +31,17 @@ pub(super) fn defines(name: &str) -> bool {
 impl<'t> Extractor<'t> {
     pub(super) fn model(&mut self, root: Node<'t>) {
         for class in items(root) {
-            let Some(name) = class.field("name") else { continue };
-            let kind = if class.kind() == "module" { DefinitionKind::Trait } else { DefinitionKind::Class };
-            let id = self.out.define(name.text(), kind, class.span(), name.start());
+            let Some(name) = class.field("name") else {
+                continue;
+            };
+            let kind = if class.kind() == "module" {
+                DefinitionKind::Trait
+            } else {
+                DefinitionKind::Class
+            };
+            let id = self
+                .out
+                .define(name.text(), kind, class.span(), name.start());
             self.bind_constant(id, None);
             self.out.enter_definition(id);
             let context = Context::of_body(self.holder(id, None));
@@ -48,9 +56,15 @@ impl<'t> Extractor<'t> {
         let (given, holder) = (names_given(call), self.here.holder);
         match (call.field("method").map_or("", Node::text), &given[..]) {
             ("generic", names) => {
-                let parameters: Vec<TermId> = names.iter().map(|it| self.model_parameter(it.0, it.1)).collect();
+                let parameters: Vec<TermId> = names
+                    .iter()
+                    .map(|it| self.model_parameter(it.0, it.1))
+                    .collect();
                 let run = self.out.run(&parameters);
-                holder.definition.into_iter().for_each(|it| self.out[it].type_parameters = run);
+                holder
+                    .definition
+                    .into_iter()
+                    .for_each(|it| self.out[it].type_parameters = run);
             }
             ("inherits", [base]) => {
                 for base in self.types(base.0) {
@@ -58,19 +72,29 @@ impl<'t> Extractor<'t> {
                 }
             }
             ("gives", [result, names @ ..]) => self.model_methods("", result.0, names, call),
-            ("yields", [passed, result, names @ ..]) => self.model_methods(passed.0, result.0, names, call),
+            ("yields", [passed, result, names @ ..]) => {
+                self.model_methods(passed.0, result.0, names, call)
+            }
             _ => {}
         }
     }
 
     fn model_parameter(&mut self, name: &str, at: Node<'t>) -> TermId {
-        let id = self.out.define(name, DefinitionKind::TypeParameter, at.span(), at.start());
+        let id = self
+            .out
+            .define(name, DefinitionKind::TypeParameter, at.span(), at.start());
         self.out.bind(name, Bind::item(id, Space::TYPE));
         let path = self.out.silent_name(name, Space::TYPE);
         self.instance_of(path, &[])
     }
 
-    fn model_methods(&mut self, passed: &str, result: &str, names: &[(&str, Node<'t>)], call: Node<'t>) {
+    fn model_methods(
+        &mut self,
+        passed: &str,
+        result: &str,
+        names: &[(&str, Node<'t>)],
+        call: Node<'t>,
+    ) {
         let signature = self.out.signature();
         self.out.open_scope(ScopeKind::Block);
         let of_block = self.model_parameter("U", call);
@@ -78,7 +102,8 @@ impl<'t> Extractor<'t> {
         let (passed, result) = (self.types(passed), self.types(result));
         self.out[signature].returns = Some(self.out.union(&result));
         let block = self.out.function_type(&passed, Some(of_block));
-        self.out.parameter(signature, "*", ParameterKind::Rest, true, None);
+        self.out
+            .parameter(signature, "*", ParameterKind::Rest, true, None);
         self.close_signature(signature, Some(block));
         self.out.close_scope();
         for &(name, at) in names {

@@ -43,7 +43,9 @@ impl RubyRules {
         let length = self.packages.get(project, folder.to_owned(), || {
             let is_package = |folder: &&str| {
                 let gemspec = format!("{}.gemspec", file_name(folder));
-                ["Gemfile", &gemspec].iter().any(|it| project.file(&in_folder(folder, it)).is_some())
+                ["Gemfile", &gemspec]
+                    .iter()
+                    .any(|it| project.file(&in_folder(folder, it)).is_some())
             };
             folders_from(folder).find(is_package).map_or(0, str::len)
         });
@@ -53,7 +55,10 @@ impl RubyRules {
 
 fn outside(specifier: &str) -> Module {
     let (package, path) = specifier.split_once('/').unwrap_or((specifier, ""));
-    Module::External { package: package.to_owned(), path: path.replace('/', ".") }
+    Module::External {
+        package: package.to_owned(),
+        path: path.replace('/', "."),
+    }
 }
 
 impl Rules for RubyRules {
@@ -80,14 +85,18 @@ impl Rules for RubyRules {
         if specifier.starts_with("./") {
             return file(folder).unwrap_or(Module::Missing);
         }
-        let mut on_path = folders_from(folder).flat_map(|folder| LOAD_PATH.map(|it| in_folder(folder, it)));
+        let mut on_path =
+            folders_from(folder).flat_map(|folder| LOAD_PATH.map(|it| in_folder(folder, it)));
         if let Some(found) = on_path.find_map(|it| file(&it)) {
             return found;
         }
         let ending = format!("/lib/{name}");
         let mut others = project.files_named(file_name(&name));
         others.retain(|&it| project.path(it).ends_with(&ending) && !is_test_path(project.path(it)));
-        let likely = others.first().map(|&it| Module::File(it)).or_else(|| file(""));
+        let likely = others
+            .first()
+            .map(|&it| Module::File(it))
+            .or_else(|| file(""));
         likely.map_or_else(|| outside(specifier), |it| Module::Likely(Box::new(it)))
     }
 
@@ -97,7 +106,10 @@ impl Rules for RubyRules {
 
     fn distance(&self, project: &Project<'_>, from: FileId, other: FileId) -> u32 {
         let (from, other) = (project.path(from), project.path(other));
-        if is_within_reach("", other) && !is_test_path(other) && self.package(project, from) == self.package(project, other) {
+        if is_within_reach("", other)
+            && !is_test_path(other)
+            && self.package(project, from) == self.package(project, other)
+        {
             0
         } else {
             1 + steps_apart(from, other)

@@ -30,9 +30,15 @@ fn tests_named<'t>(tree: &'t dyn Tree, test: &TestName<'_>) -> Vec<&'t Definitio
         return Vec::new();
     };
     let named = facts.symbols().filter(|(id, it)| {
-        test.names.last().is_some_and(|name| facts.spells(it.name, name)) && facts.name_path(*id) == test.names
+        test.names
+            .last()
+            .is_some_and(|name| facts.spells(it.name, name))
+            && facts.name_path(*id) == test.names
     });
-    named.map(|it| it.1).filter(|it| it.flags.contains(DefinitionFlags::TEST)).collect()
+    named
+        .map(|it| it.1)
+        .filter(|it| it.flags.contains(DefinitionFlags::TEST))
+        .collect()
 }
 
 pub(super) fn plan(tree: &dyn Tree, test: &TestName<'_>) -> Plan {
@@ -40,27 +46,46 @@ pub(super) fn plan(tree: &dyn Tree, test: &TestName<'_>) -> Plan {
     let (file, tests) = (argument(folder, test.path), tests_named(tree, test));
     let mentions = |path: &str, word| text_of(tree, "", path).is_some_and(|it| it.contains(word));
     let helper = in_folder(folder, "spec/spec_helper.rb");
-    let is_minitest = [test.path, &helper].iter().any(|it| mentions(it, "minitest/"));
+    let is_minitest = [test.path, &helper]
+        .iter()
+        .any(|it| mentions(it, "minitest/"));
     let at_lines = |file: &str| {
         let lines: String = tests.iter().map(|it| format!(":{}", it.line)).collect();
         Some(format!("{file}{lines}"))
     };
     if (suite == "spec" || test.path.ends_with("_spec.rb")) && !is_minitest {
         let command = bundled(tree, folder, "rspec");
-        return Plan { runner: "rspec", suite: command.clone(), command, selector: at_lines(&file), select: |it| it };
+        return Plan {
+            runner: "rspec",
+            suite: command.clone(),
+            command,
+            selector: at_lines(&file),
+            select: |it| it,
+        };
     }
     let is_group = tests.iter().any(|it| it.members.is_some());
     if tree.file(&in_folder(folder, "bin/rails")).is_some() {
         let command = Command::new(folder, "bin/rails test");
-        let selector = if is_group { Some(file) } else { at_lines(&file) };
-        return Plan { runner: "rails", suite: command.clone(), command, selector, select: |it| it };
+        let selector = if is_group {
+            Some(file)
+        } else {
+            at_lines(&file)
+        };
+        return Plan {
+            runner: "rails",
+            suite: command.clone(),
+            command,
+            selector,
+            select: |it| it,
+        };
     }
     let name = test.names.last().zip(tests.first()).filter(|_| !is_group);
     Plan {
         runner: "minitest",
         suite: bundled(tree, folder, "rake test"),
         command: bundled(tree, folder, &format!("ruby -Ilib -I{suite}")).with(file),
-        selector: name.and_then(|(name, it)| name_pattern(name, it.kind == DefinitionKind::TestCase)),
+        selector: name
+            .and_then(|(name, it)| name_pattern(name, it.kind == DefinitionKind::TestCase)),
         select: |names| vec!["-n".to_owned(), format!("/{}/", names.join("|"))],
     }
 }

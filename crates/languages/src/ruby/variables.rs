@@ -22,7 +22,9 @@ pub(super) struct Fields {
 impl<'t> Extractor<'t> {
     fn home_of(&self, name: &str) -> Option<ScopeId> {
         let frames = self.frames.iter().rev();
-        let mut seen = frames.scan(true, |is_seen, it| std::mem::replace(is_seen, it.is_closure).then_some(it));
+        let mut seen = frames.scan(true, |is_seen, it| {
+            std::mem::replace(is_seen, it.is_closure).then_some(it)
+        });
         seen.find(|it| it.names.contains(name)).map(|it| it.scope)
     }
 
@@ -41,7 +43,13 @@ impl<'t> Extractor<'t> {
 
     pub(super) fn set_local(&mut self, name: &'t str, value: TermId) -> TermId {
         match self.home_of(name) {
-            Some(home) => _ = self.out.bind_in(home, name, Bind::variable(Timing::Assigned, None, Some(value))),
+            Some(home) => {
+                _ = self.out.bind_in(
+                    home,
+                    name,
+                    Bind::variable(Timing::Assigned, None, Some(value)),
+                )
+            }
             None => self.new_local(name, value),
         }
         value
@@ -62,9 +70,12 @@ impl<'t> Extractor<'t> {
         let place = *self.fields.places.entry(key).or_insert(next);
         if place == next {
             self.out.enter_scope(holder.members);
-            let id = self.out.define(name, DefinitionKind::Field, node.span(), node.start());
+            let id = self
+                .out
+                .define(name, DefinitionKind::Field, node.span(), node.start());
             self.out.close_scope();
-            (self.out[id].parent, self.out[id].visibility) = (holder.definition, Visibility::Private);
+            (self.out[id].parent, self.out[id].visibility) =
+                (holder.definition, Visibility::Private);
             self.fields.all.push((id, space, Vec::new()));
         }
         self.fields.all[place].2.push(value);
@@ -74,7 +85,14 @@ impl<'t> Extractor<'t> {
         for (id, space, values) in std::mem::take(&mut self.fields.all) {
             let value = Some(self.out.union(&values));
             let name = self.out[self.out[id].name].to_owned();
-            self.out.bind_in(self.out[id].scope, &name, Bind { value, ..Bind::item(id, space) });
+            self.out.bind_in(
+                self.out[id].scope,
+                &name,
+                Bind {
+                    value,
+                    ..Bind::item(id, space)
+                },
+            );
         }
     }
 
@@ -88,7 +106,10 @@ impl<'t> Extractor<'t> {
         }
         // The local exists from here on, even within its own initialiser.
         if left.kind() == "identifier" && !self.is_local(left.text()) {
-            self.frames.last_mut().into_iter().for_each(|it| _ = it.names.insert(left.text()));
+            self.frames
+                .last_mut()
+                .into_iter()
+                .for_each(|it| _ = it.names.insert(left.text()));
         }
         let value = self.expression(right);
         self.store(left, value)
@@ -108,7 +129,14 @@ impl<'t> Extractor<'t> {
 
     pub(super) fn bind_constant(&mut self, id: DefinitionId, value: Option<TermId>) {
         let name = self.out[self.out[id].name].to_owned();
-        self.out.bind_in(self.out[id].scope, &name, Bind { value, ..Bind::item(id, Space::TYPE) });
+        self.out.bind_in(
+            self.out[id].scope,
+            &name,
+            Bind {
+                value,
+                ..Bind::item(id, Space::TYPE)
+            },
+        );
     }
 
     pub(super) fn store(&mut self, target: Node<'t>, value: TermId) -> TermId {
@@ -153,7 +181,12 @@ impl<'t> Extractor<'t> {
     /// The receiver, the getter's name, the keys and the offset of `a.b` or `a[b]`.
     fn accessor(&mut self, target: Node<'t>) -> (TermId, &'t str, Vec<TermId>, u32) {
         match target.field("method") {
-            Some(name) => (self.part(target, "receiver"), name.text(), Vec::new(), name.start()),
+            Some(name) => (
+                self.part(target, "receiver"),
+                name.text(),
+                Vec::new(),
+                name.start(),
+            ),
             None => {
                 let (of, keys) = self.subscript_parts(target);
                 (of, "[]", keys, bracket_of(target))
@@ -167,17 +200,23 @@ impl<'t> Extractor<'t> {
             self.values(node);
             return TermId::UNKNOWN;
         };
-        let accessor = matches!(left.kind(), "call" | "element_reference").then(|| self.accessor(left));
+        let accessor =
+            matches!(left.kind(), "call" | "element_reference").then(|| self.accessor(left));
         let before = match (&accessor, left.kind()) {
             (Some((of, name, keys, at)), _) => self.send(*of, name, keys, *at),
-            (_, "identifier") if !self.is_local(left.text()) => self.set_local(left.text(), TermId::NOTHING),
+            (_, "identifier") if !self.is_local(left.text()) => {
+                self.set_local(left.text(), TermId::NOTHING)
+            }
             (_, "instance_variable" | "class_variable" | "constant") => TermId::NOTHING,
             _ => self.expression(left),
         };
         let right = self.part(node, "right");
         let is_field = matches!(left.kind(), "instance_variable" | "class_variable");
         let held = match left.kind() {
-            "instance_variable" => self.out.silent_member(self.here.this, left.text(), Space::VALUE),
+            "instance_variable" => {
+                self.out
+                    .silent_member(self.here.this, left.text(), Space::VALUE)
+            }
             "class_variable" => self.free(left.text(), self.out.scope(), Space::TYPE),
             _ => before,
         };

@@ -10,11 +10,17 @@ const MOST_BYTES: usize = 200;
 /// Each tag's types and name, from `@tag [Types] name` or `@tag name [Types]`.
 fn tags<'d>(doc: &'d str, tag: &'d str) -> impl Iterator<Item = (&'d str, &'d str)> {
     doc.lines().filter_map(move |line| {
-        let rest = line.trim_start_matches(['#', ' ', '\t']).strip_prefix(tag)?;
+        let rest = line
+            .trim_start_matches(['#', ' ', '\t'])
+            .strip_prefix(tag)?;
         let (before, rest) = rest.split_once('[')?;
         let (types, after) = rest.split_once(']')?;
-        let name = before.split_whitespace().chain(after.split_whitespace()).next();
-        (types.len() <= MOST_BYTES).then_some((types, name.unwrap_or_default().trim_matches([':', '*'])))
+        let name = before
+            .split_whitespace()
+            .chain(after.split_whitespace())
+            .next();
+        (types.len() <= MOST_BYTES)
+            .then_some((types, name.unwrap_or_default().trim_matches([':', '*'])))
     })
 }
 
@@ -22,7 +28,8 @@ fn tags<'d>(doc: &'d str, tag: &'d str) -> impl Iterator<Item = (&'d str, &'d st
 fn split(list: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0_i32;
     let parts = list.split(move |it| {
-        depth += i32::from(matches!(it, '<' | '(' | '{')) - i32::from(matches!(it, '>' | ')' | '}'));
+        depth +=
+            i32::from(matches!(it, '<' | '(' | '{')) - i32::from(matches!(it, '>' | ')' | '}'));
         it == ',' && depth <= 0
     });
     parts.map(str::trim).filter(|it| !it.is_empty())
@@ -54,7 +61,9 @@ impl Extractor<'_> {
 
     fn type_spelled(&mut self, text: &str) -> TermId {
         let (name, rest) = text.split_at(text.find(['<', '(', '{']).unwrap_or(text.len()));
-        let inner = rest.get(1..rest.len().saturating_sub(1)).unwrap_or_default();
+        let inner = rest
+            .get(1..rest.len().saturating_sub(1))
+            .unwrap_or_default();
         let is_model = self.out.facts().path == model::PACKAGE;
         match name.trim() {
             "nil" | "void" => TermId::NOTHING,
@@ -79,7 +88,9 @@ impl Extractor<'_> {
                 let parameter = self.out.silent_name(name, Space::TYPE);
                 self.instance_of(parameter, &[])
             }
-            name if name != ROOT && name.trim_start_matches(':').starts_with(char::is_uppercase) => {
+            name if name != ROOT
+                && name.trim_start_matches(':').starts_with(char::is_uppercase) =>
+            {
                 let arguments = Vec::from_iter((!inner.is_empty()).then(|| self.any_of(inner)));
                 let class = self.constant_spelled(name);
                 self.instance_of(class, &arguments)

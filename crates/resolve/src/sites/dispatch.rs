@@ -62,8 +62,10 @@ impl<'t> Sites<'_, 't> {
             for (def, evidence) in Targets::of(self.solver, declared, false).graded() {
                 let definition = &self.solver.facts(def.unit)[def.id];
                 let holder = (def.unit, definition.scope);
-let is_hidden = definition.flags.contains(DefinitionFlags::FINAL) || (definition.visibility == Visibility::Private && !self.solver.sees(unit, def));
-if def != (Def { unit, id }) && !is_hidden && !seen.contains(&holder) {
+                let is_hidden = definition.flags.contains(DefinitionFlags::FINAL)
+                    || (definition.visibility == Visibility::Private
+                        && !self.solver.sees(unit, def));
+                if def != (Def { unit, id }) && !is_hidden && !seen.contains(&holder) {
                     seen.push(holder);
                     let def = self.implementation(def);
                     self.push(

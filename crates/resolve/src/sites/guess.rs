@@ -127,9 +127,7 @@ fn receiver_name(facts: &FileFacts, term: TermId) -> &str {
         Term::Member { name, .. } | Term::Free { name, .. } => &facts[name],
         Term::Call { callee: inner, .. }
         | Term::Index { of: inner, .. }
-        | Term::Extended { of: inner, .. } => {
-            receiver_name(facts, inner)
-        }
+        | Term::Extended { of: inner, .. } => receiver_name(facts, inner),
         _ => "",
     }
 }

@@ -5,7 +5,8 @@ mod guess;
 mod targets;
 
 use callweave_facts::{
-    DefinitionKind, FileFacts, FileId, Reference, ReferenceId, ReferenceKind, Term, TermId,
+    DefinitionKind, FileFacts, FileId, Reference, ReferenceId, ReferenceKind, Run, Term, TermId,
+    without_arity,
 };
 use rustc_hash::FxHashMap;
 
@@ -155,13 +156,20 @@ impl<'t> Sites<'_, 't> {
         else {
             return;
         };
-        let mut type_arguments = 0;
+        let mut types = Run::EMPTY;
         if let Term::Specialise { of, arguments } = self.facts[callee] {
-            (callee, type_arguments) = (of, self.facts.terms_in(arguments).len());
+            (callee, types) = (of, arguments);
         }
-        let arguments = self.solver.written(self.unit, arguments);
-        let meaning = self.solver.callee(self.unit, callee, &arguments);
-        let meaning = self.solver.with_arity(meaning, type_arguments);
+        let written = self.solver.written(self.unit, arguments);
+        let mut arguments = written.clone();
+        let uniform = self
+            .solver
+            .uniform_callee(self.unit, callee, types, &mut arguments);
+        let meaning = uniform.unwrap_or_else(|| self.solver.callee(self.unit, callee, &arguments));
+        let meaning = self.solver.eligible(self.unit, meaning, types);
+        let meaning = self
+            .solver
+            .with_arity(meaning, self.facts.terms_in(types).len());
         let meaning = self.solver.choose_implementations(meaning, &arguments);
         let mut targets = Targets::of(self.solver, meaning, true);
         targets.symbols.retain(|it| self.can_name(it.0));
@@ -177,12 +185,15 @@ impl<'t> Sites<'_, 't> {
             }
             _ => None,
         };
-        if let Some((of, name)) = member.filter(|_| !found) {
+        if let Some((of, name)) =
+            member.filter(|it| !found && !self.solver.knows_all_members(self.unit, it.0))
+        {
+            let name = without_arity(name);
             let guesses = if targets.is_surely_outside() {
                 let of = self.implied_receiver(callee).unwrap_or(of);
-                self.extending_outside(of, name, &arguments)
+                self.extending_outside(of, name, &written)
             } else {
-                self.guess(reference, of, name, &arguments, targets.outside)
+                self.guess(reference, of, name, &written, targets.outside)
             };
             found = !guesses.is_empty();
             for (def, evidence) in guesses {

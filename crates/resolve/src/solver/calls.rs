@@ -396,13 +396,9 @@ impl<'t> Solver<'t> {
         let Term::Call { callee, arguments } = self.facts(unit)[call] else {
             return Ty::UNKNOWN;
         };
-let arguments = self.written(unit, arguments);
-let mut callee = self.callee(unit, callee, &arguments);
-if self.dialect.labels {
- // Overloads that agree in their results may still expect different things.
- callee = self.select(callee, &arguments);
-}
-let callee = self.read(callee);
+        let written = self.written(unit, arguments).list.len();
+        let (callee, arguments) = self.called(unit, callee, arguments);
+        let argument = argument + arguments.list.len() - written;
         if argument >= arguments.list.len() {
             return Ty::UNKNOWN;
         }
@@ -415,7 +411,10 @@ let callee = self.read(callee);
             let callee = match solver.shape(callee) {
                 Shape::Function(_) | Shape::Overloads(_) | Shape::Class(_) => callee,
                 Shape::Outside { .. } => return solver.types.doubted(callee),
-                _ => solver.callable(callee),
+                _ => {
+                    let callable = solver.callable(callee);
+                    solver.select(callable, &arguments)
+                }
             };
             let callee = match solver.shape(callee) {
                 Shape::Class(instance) => {
@@ -443,7 +442,10 @@ let callee = self.read(callee);
                     .collect();
                 expected = solver.types.intersection(&bounds);
             }
-            let (mut passed, is_tuple) = solver.passed(expected, index, count);
+            let (mut passed, is_tuple) = match parameter.filter(|_| index == EXPECTED) {
+                Some(parameter) => (solver.declared_parameter(function, parameter), false),
+                None => solver.passed(expected, index, count),
+            };
             if solver.types.holds(passed, Holds::OPEN) {
                 let solutions = solver.solve(function, &arguments, argument);
                 passed = solver.settle(passed, &solutions);
@@ -451,7 +453,7 @@ let callee = self.read(callee);
             let passed = solver.taken_apart((passed, is_tuple), index);
             solver.types.as_sure_as(passed, chosen)
         });
-        if self.is_conjecture(passed) {
+        if self.is_conjecture(passed) && !self.dialect.reified {
             Ty::UNKNOWN
         } else {
             passed

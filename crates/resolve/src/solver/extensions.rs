@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use callweave_facts::{BaseKind, BindingFlags, Extension, ExtensionId, FileFacts, Key, Owner, Space};
+use callweave_facts::{
+    BaseKind, BindingFlags, Extension, ExtensionId, FileFacts, Key, Owner, Space,
+};
 use smallvec::SmallVec;
 
 use super::generics::Solutions;
@@ -183,7 +185,13 @@ impl<'t> Solver<'t> {
     }
 
     /// What an extension's type parameters stand for in `ty`; `None` if it is for other arguments.
-    pub(super) fn applied(&mut self, unit: Unit, extension: &Extension, ty: Ty, receiver: Ty) -> Option<Env> {
+    pub(super) fn applied(
+        &mut self,
+        unit: Unit,
+        extension: &Extension,
+        ty: Ty,
+        receiver: Ty,
+    ) -> Option<Env> {
         let target = self.extended(unit, extension);
         let mut parameters = Tys::new();
         self.mentions(target, &mut parameters);

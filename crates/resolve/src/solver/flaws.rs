@@ -1,7 +1,8 @@
 //! Telling a name that is missing from one that is merely unknown, and arguments that do not fit.
 
 use callweave_facts::{
-    BindingFlags, FileId, ParameterKind, ReferenceId, Run, ScopeKind, Signature, Space, Term, TermId,
+    BindingFlags, FileId, ParameterKind, ReferenceId, Run, ScopeKind, Signature, Space, Term,
+    TermId,
 };
 
 use super::{Arguments, Function, Shape, Solver, Ty, Unit};
@@ -33,6 +34,13 @@ impl<'t> Solver<'t> {
     fn lack(&mut self, unit: Unit, term: TermId, hops: u8) -> Option<Flaw> {
         let (facts, hops) = (self.facts(unit), hops.checked_sub(1)?);
         match facts[term] {
+            Term::Call { callee, arguments }
+                if self.dialect.uniform_calls.is_some()
+                    && self.called(unit, callee, arguments).1.list.len()
+                        > self.written(unit, arguments).list.len() =>
+            {
+                None
+            }
             Term::Call { callee: named, .. }
             | Term::Specialise { of: named, .. }
             | Term::Type { path: named, .. } => match facts[named] {
@@ -117,6 +125,10 @@ impl<'t> Solver<'t> {
             flaw = Some(match found {
                 Ty::ABSENT if supplies => Flaw::OnlyFallback,
                 Ty::ABSENT if is_module => Flaw::Unbound,
+                // Another package may have a function of that name for it.
+                Ty::ABSENT if self.dialect.uniform_calls.is_some() && instance == one => {
+                    Flaw::OnlyOutside
+                }
                 Ty::ABSENT => Flaw::NoMember,
                 _ if is_outside && is_own && (!is_module || found.is_doubted()) => {
                     Flaw::OnlyOutside
@@ -129,9 +141,7 @@ impl<'t> Solver<'t> {
 
     /// Only if nothing that the callee may be takes the arguments.
     fn bad_call(&mut self, unit: Unit, callee: TermId, arguments: Run) -> Option<Flaw> {
-        let arguments = self.written(unit, arguments);
-        let callee = self.callee(unit, callee, &arguments);
-        let callee = self.read(callee);
+        let (callee, arguments) = self.called(unit, callee, arguments);
         let mut flaw = None;
         for mut one in self.types.alternatives(callee) {
             if flaw.is_some() && self.dialect.closed && self.is_conjecture(one) {

@@ -183,6 +183,11 @@ impl<'t> Solver<'t> {
             }
         }
         if !overloads.is_empty() {
+            if let Some(root) = self.dialect.root.filter(|_| self.dialect.reified) {
+                let root = self.builtin(root, &[]);
+                let found = self.own_member(root, lookup);
+                self.add_inherited(&mut overloads, found);
+            }
             // A call that fits none of them is for one that is out of sight.
             let unseen = self.beyond(ancestry, opaque, lookup.name);
             overloads.push(self.types.doubted(unseen));

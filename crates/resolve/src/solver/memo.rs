@@ -44,6 +44,7 @@ pub(crate) enum Query<'t> {
     Levels(Unit, ScopeId, &'t str, Space),
     Tiers(Unit, TermId),
     Parts(Def),
+    Uniform(Unit, ScopeId, &'t str),
     Prelude(&'t str),
     Member(Ty, &'t str, Space),
     Export {

@@ -21,10 +21,12 @@ mod narrowing;
 mod objects;
 mod outside;
 mod overloads;
+mod reified;
 mod selection;
 mod terms;
 mod tiers;
 mod types;
+mod uniform;
 mod values;
 
 use std::cell::OnceCell;

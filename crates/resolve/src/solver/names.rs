@@ -149,7 +149,13 @@ impl<'t> Solver<'t> {
     }
 
     /// A name in a module or a namespace around its use.
-    pub(super) fn in_outward(&mut self, unit: Unit, scope: ScopeId, name: &'t str, space: Space) -> Ty {
+    pub(super) fn in_outward(
+        &mut self,
+        unit: Unit,
+        scope: ScopeId,
+        name: &'t str,
+        space: Space,
+    ) -> Ty {
         let facts = self.facts(unit);
         let namespace = facts.namespace(scope).filter(|_| self.file(unit).is_some());
         if facts.binds_late {
@@ -301,7 +307,13 @@ impl<'t> Solver<'t> {
         }
     }
 
-    pub(super) fn brought_by_glob(&mut self, unit: Unit, source: Ty, name: &'t str, space: Space) -> Ty {
+    pub(super) fn brought_by_glob(
+        &mut self,
+        unit: Unit,
+        source: Ty,
+        name: &'t str,
+        space: Space,
+    ) -> Ty {
         let home = match self.shape(source) {
             Shape::File(file) => Some(file),
             Shape::Record(home, ..) if self.file(home).is_some() => self.file(home),
@@ -321,6 +333,13 @@ impl<'t> Solver<'t> {
         });
         match self.export(source, name, space, unlisted) {
             Ty::ABSENT => self.in_whole(source, name, space),
+            found
+                if self.dialect.shallow_globs
+                    && home.is_none()
+                    && matches!(self.shape(found), Shape::Namespace { .. }) =>
+            {
+                Ty::ABSENT
+            }
             found => found,
         }
     }
@@ -391,6 +410,9 @@ impl<'t> Solver<'t> {
             path,
             held,
         });
-        self.types.as_sure_as(member, owner)
+        match held {
+            Ty::NOTHING => self.types.as_sure_as(member, owner),
+            _ => self.types.doubted(member),
+        }
     }
 }

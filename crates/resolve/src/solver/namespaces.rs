@@ -2,10 +2,11 @@
 
 use callweave_facts::{
     BindingFlags, BindingId, DefinitionKind, FileFacts, FileId, Key, Owner, ScopeId, Space, Term,
-    TermId,
+    TermId, without_arity,
 };
 use smallvec::SmallVec;
 
+use super::extensions::last_part;
 use super::members::Lookup;
 use super::types::{Access, Text};
 use super::{Arguments, Def, List, Query, Shape, Solver, Ty, Tys, Unit};
@@ -66,6 +67,14 @@ impl<'t> Solver<'t> {
         self.keep_first_parts(&mut entries);
         let mut found: SmallVec<[(Ty, bool); 4]> = SmallVec::new();
         let mut rivals = 0;
+        // A type that only some builds define mostly stands in for one that the others have.
+        if self.dialect.separate_builds
+            && space.contains(Space::TYPE)
+            && lookup.access == Access::Name
+            && entries.iter().all(|it| it.is_dormant)
+        {
+            entries.iter_mut().for_each(|it| it.is_guessed = true);
+        }
         if entries.iter().all(|it| it.is_dormant && it.is_guessed) {
             found.push((self.types.outside("", name), false));
         }
@@ -119,6 +128,21 @@ impl<'t> Solver<'t> {
                 .is_empty()
         {
             files.insert(0, file);
+        }
+        if let Some(asker) = asker.filter(|_| self.dialect.separate_builds) {
+            files
+                .retain(|&it| self.consult(|rules, project| rules.builds_with(project, asker, it)));
+            // The asker's own build hides those that it depends on, which in turn cannot see the asker.
+            if files.len() > 1 && Some(space) != self.dialect.uniform_calls {
+                let mut own = files.clone();
+                own.retain(|&it| {
+                    self.consult(|rules, project| rules.builds_with(project, it, asker))
+                        && !self.entries_in(it, namespace, name, space, from).is_empty()
+                });
+                if !own.is_empty() {
+                    files = own;
+                }
+            }
         }
         // Most names have one definition, and perhaps a prototype. Ranking those would only add to what is looked up.
         if files.len() <= FEW_FILES {
@@ -318,7 +342,9 @@ impl<'t> Solver<'t> {
 
     /// What the name that a call is written with refers to.
     pub fn callee(&mut self, unit: Unit, term: TermId, arguments: &Arguments<'t>) -> Ty {
-        if let Some(found) = self.tiered_callee(unit, term, arguments) { return found; }
+        if let Some(found) = self.tiered_callee(unit, term, arguments) {
+            return found;
+        }
         let (facts, meaning) = (self.facts(unit), self.meaning(unit, term));
         if self.dialect.labels {
             return self.or_property(unit, term, arguments, meaning);
@@ -365,10 +391,11 @@ impl<'t> Solver<'t> {
             let around = solver
                 .facts(def.unit)
                 .namespace(solver.definition(def).scope);
-            let entries =
-                around.map(|it| solver.entries(it, solver.name(def), Space::TYPE, Some(def.unit)));
+            let (own, name) = (solver.members_namespace(def), solver.name(def));
+            let bound = own.map(last_part).filter(|it| without_arity(it) == name);
+            let entries = around
+                .map(|it| solver.entries(it, bound.unwrap_or(name), Space::TYPE, Some(def.unit)));
             let mut parts = solver.partial_types(&entries.unwrap_or_default());
-            let own = solver.members_namespace(def);
             parts.retain(|it| Some(it.1) == own);
             let parts: Tys = parts
                 .iter()

@@ -211,7 +211,9 @@ impl<'t> Solver<'t> {
             return found;
         }
         let root = self.root();
-        let included = self.file(unit).and_then(|_| self.inherited_constant(root, name));
+        let included = self
+            .file(unit)
+            .and_then(|_| self.inherited_constant(root, name));
         included.unwrap_or_else(|| self.types.outside("", name))
     }
 
@@ -238,14 +240,23 @@ impl<'t> Solver<'t> {
         let receiver = self.value(unit, self.receiver_in(unit, scope));
         let found = self.member(receiver, name, Space::VALUE);
         let all = self.types.alternatives(found);
-        if all.iter().any(|&it| self.is_in_repository(it) || matches!(self.shape(it), Shape::Class(_))) {
+        if all
+            .iter()
+            .any(|&it| self.is_in_repository(it) || matches!(self.shape(it), Shape::Class(_)))
+        {
             return found;
         }
         let own = self.bindings_named(unit, ScopeId::ROOT, name, Space::VALUE);
         if !own.is_empty() {
             let own = self.places(unit, &own, Space::VALUE, List::EMPTY, Access::Name);
-            let may_be_hidden = !receiver.is_known() || (self.is_outside(found) && receiver != self.root()) || self.types.alternatives(receiver)[0].is_doubted();
-            return if may_be_hidden { self.types.doubted(own) } else { own };
+            let may_be_hidden = !receiver.is_known()
+                || (self.is_outside(found) && receiver != self.root())
+                || self.types.alternatives(receiver)[0].is_doubted();
+            return if may_be_hidden {
+                self.types.doubted(own)
+            } else {
+                own
+            };
         }
         if self.is_place(found) {
             return found;
@@ -256,7 +267,11 @@ impl<'t> Solver<'t> {
             _ => {
                 let root = self.root();
                 let on_root = self.member(root, name, Space::VALUE);
-                if self.is_place(on_root) { on_root } else { Ty::UNKNOWN }
+                if self.is_place(on_root) {
+                    on_root
+                } else {
+                    Ty::UNKNOWN
+                }
             }
         }
     }

@@ -16,9 +16,11 @@ use super::{Arguments, Def, Function, List, Shape, Solver, Ty, Tys, Unit};
 use crate::Overloading;
 
 /// The costs of what is no plain subtype. A subtype's is its place in the ancestry.
+/// That of a lambda whose result may or may not suit. It settles nothing between two function types.
+pub(super) const UNSETTLED: u16 = 150;
 const NUMBER_CONVERSION: u16 = 200;
-const GENERIC: u16 = 300;
-const CONSTRUCTION: u16 = 400;
+pub(super) const GENERIC: u16 = 300;
+pub(super) const CONSTRUCTION: u16 = 400;
 const ROOT: u16 = 500;
 const OTHER_LITERAL: u16 = 600;
 const UNSEEN_MEMBER: u16 = 700;
@@ -30,17 +32,52 @@ pub(super) enum Cost {
     Impossible,
 }
 
-struct Candidate {
+pub(super) struct Candidate {
     /// A place or a value, as it was given.
-    given: Ty,
-    function: Function,
+    pub given: Ty,
+    pub function: Function,
     /// For each argument, with its parameter's type.
-    costs: SmallVec<[(Cost, Ty); 4]>,
+    pub costs: SmallVec<[(Cost, Ty); 4]>,
     /// How much it relies on defaults and on a rest parameter.
     slack: u8,
 }
 
+/// How much is known of a function's fitness for some arguments.
+pub(super) struct Applicability {
+    pub is_first: bool,
+    pub is_whole: bool,
+    /// Whether its first parameter has another package's type.
+    pub takes_outside_first: bool,
+}
+
 impl<'t> Solver<'t> {
+    /// `None` if this is no function, or one that cannot take the arguments.
+    pub(super) fn applicability(
+        &mut self,
+        given: Ty,
+        arguments: &Arguments<'t>,
+    ) -> Option<Applicability> {
+        let function = self
+            .function_in(given)
+            .filter(|&it| self.takes(it, arguments))?;
+        let mut candidate = Candidate {
+            given,
+            function,
+            costs: SmallVec::new(),
+            slack: 0,
+        };
+        self.price(&mut candidate, arguments);
+        let (first, worst) = (
+            candidate.costs.first(),
+            candidate.costs.iter().map(|it| it.0).max(),
+        );
+        (worst != Some(Cost::Impossible)).then(|| Applicability {
+            is_first: first.is_some_and(|it| it.0 != Cost::Unknown),
+            is_whole: worst != Some(Cost::Unknown),
+            takes_outside_first: first.is_some_and(|it| self.is_outside(it.1)),
+        })
+    }
+
     pub fn is_prototype(&self, def: Def) -> bool {
         self.facts(def.unit)[def.id]
             .flags
@@ -74,7 +111,7 @@ impl<'t> Solver<'t> {
             })
     }
 
-    fn function_in(&mut self, meaning: Ty) -> Option<Function> {
+    pub(super) fn function_in(&mut self, meaning: Ty) -> Option<Function> {
         let value = self.read(meaning);
         self.as_function(value)
     }
@@ -94,7 +131,7 @@ impl<'t> Solver<'t> {
         functions.is_some_and(|(left, right)| self.has_same_parameters(left, right))
     }
 
-    fn has_same_parameters(&mut self, left: Function, right: Function) -> bool {
+    pub(super) fn has_same_parameters(&mut self, left: Function, right: Function) -> bool {
         let [these, those] =
             [left, right].map(|it| (&self.signature(it).parameters, self.facts(it.unit)));
         these.0.len() == those.0.len()
@@ -118,7 +155,7 @@ impl<'t> Solver<'t> {
                         && (is_vague(left) && is_vague(right)
                             || left == Ty::UNKNOWN
                             || right == Ty::UNKNOWN
-                            || self.same_type(left, right))
+                            || self.is_same_parameter(left, right))
                 })
     }
 
@@ -149,7 +186,12 @@ impl<'t> Solver<'t> {
             .map(|it| it.0)
             .collect();
         if self.dialect.extensions_add_bases {
-            bases.extend(self.added_bases(own).into_iter().filter(inherits).map(|it| it.0));
+            bases.extend(
+                self.added_bases(own)
+                    .into_iter()
+                    .filter(inherits)
+                    .map(|it| it.0),
+            );
         }
         let is_method = definition.kind == DefinitionKind::Method
             && self.dialect.overloading != Overloading::None;
@@ -250,6 +292,14 @@ impl<'t> Solver<'t> {
                 self.types.union(&others)
             };
         }
+        if self.dialect.reified && kept.len() > 1 {
+            let rivals = kept.clone();
+            kept.retain(|at| {
+                !rivals
+                    .iter()
+                    .any(|&other| self.hides(&all[other], &all[*at]))
+            });
+        }
         let rivals = kept.clone();
         let is_beaten = |at: usize| {
             rivals.iter().any(|&other| {
@@ -275,6 +325,14 @@ impl<'t> Solver<'t> {
             others.insert(0, chosen);
             others.iter_mut().skip(1).for_each(|it| *it = it.sure());
             return self.types.union(&others);
+        }
+        let is_forced = kept.iter().any(|it| {
+            self.dialect.reified
+                && (it.costs.iter().any(|it| it.0 == Cost::Impossible)
+                    || (has_unseen && self.needs_unseen_conversion(it, arguments)))
+        });
+        if is_forced {
+            chosen = self.types.doubted(chosen);
         }
         others.retain(|it| !self.is_conjecture(*it) && it.is_known());
         others.insert(0, chosen);
@@ -382,7 +440,9 @@ impl<'t> Solver<'t> {
                 .contains(DefinitionFlags::ABSTRACT)
         });
         let agree = sure.all(|other| {
-            let are_alike = self.is_no_worse(first, other) && self.is_no_worse(other, first);
+            let are_alike = !self.dialect.reified
+                && self.is_no_worse(first, other)
+                && self.is_no_worse(other, first);
             let is_twin = other.function.unit == first.function.unit && !self.dialect.labels;
             (are_alike && (is_twin || is_abstract))
                 || (is_value && {
@@ -413,6 +473,7 @@ impl<'t> Solver<'t> {
             .iter()
             .zip(&that.costs)
             .all(|(this, that)| match (this.0, that.0) {
+                (Cost::Known(UNSETTLED), Cost::Known(UNSETTLED)) => self.is_alike(this.1, that.1),
                 (Cost::Known(left), Cost::Known(right)) => {
                     is_better |= left < right;
                     left <= right
@@ -421,7 +482,7 @@ impl<'t> Solver<'t> {
                     is_better = true;
                     true
                 }
-                _ => self.same_type(this.1, that.1),
+                _ => self.is_same_parameter(this.1, that.1),
             });
         let wants_the_same = this
             .costs
@@ -450,23 +511,64 @@ impl<'t> Solver<'t> {
             .parameters
             .iter()
             .any(|it| it.kind == ParameterKind::Rest);
-        candidate.slack =
-            2 * u8::from(has_rest) + u8::from(signature.parameters.len() > arguments.list.len());
+        let has_defaults = u8::from(signature.parameters.len() > arguments.list.len());
+        let mut own = Tys::new();
+        candidate.slack = 2 * u8::from(has_rest) + has_defaults;
+        if self.dialect.reified {
+            own = self.values(function.unit, signature.type_parameters);
+            // Fewer type parameters stand for more specific parameter types.
+            candidate.slack = 16 * has_defaults + 2 * own.len().min(7) as u8 + u8::from(has_rest);
+        }
         for (index, &(_, given)) in arguments.list.iter().enumerate() {
             let parameter =
                 arguments.parameter_for(index, function.unbound.into(), signature, facts);
             let wanted = parameter.map_or(Ty::UNKNOWN, |it| self.declared_parameter(function, it));
             let written = given;
+            let wanted = match self.shape(wanted) {
+                Shape::Instance(..) if index > 0 && !own.is_empty() => {
+                    self.with_first(function, arguments, wanted)
+                }
+                _ => wanted,
+            };
             let given = self.given(given);
             let alternatives = self.types.alternatives(given).into_iter();
             let mut cost = alternatives
-                .map(|given| self.cost(wanted, given, true))
+                .map(|given| match own.contains(&wanted) {
+                    true => match self.fixed_by_first(function, arguments, wanted) {
+                        fixed
+                            if fixed.is_known()
+                                && given.is_known()
+                                && self.as_function(given).is_none() =>
+                        {
+                            match self.cost(fixed, given, true) {
+                                // Variance may yet widen it.
+                                Cost::Impossible
+                                    if self.cost(given, fixed, false) != Cost::Impossible =>
+                                {
+                                    Cost::Known(GENERIC)
+                                }
+                                cost => cost,
+                            }
+                        }
+                        _ => self.inference_cost(wanted, given),
+                    },
+                    false => self.cost(wanted, given, true),
+                })
                 .max()
                 .unwrap_or(Cost::Unknown);
             // A rest parameter also takes an array of its arguments.
-            if cost == Cost::Impossible
-                && parameter.is_some_and(|it| signature.parameters[it].kind == ParameterKind::Rest)
-            {
+            let is_rest =
+                parameter.is_some_and(|it| signature.parameters[it].kind == ParameterKind::Rest);
+            if let Some(array) = self.dialect.array.filter(|_| is_rest) {
+                let array = self.builtin(array, &[wanted]);
+                if self.same_head(array, given) {
+                    cost = match self.argument_cost(array, given) {
+                        Cost::Impossible => cost,
+                        whole => whole,
+                    };
+                }
+            }
+            if cost == Cost::Impossible && is_rest {
                 let element = self.element(given);
                 cost = if element.is_known() {
                     self.cost(wanted, element, true)
@@ -474,7 +576,8 @@ impl<'t> Solver<'t> {
                     cost
                 };
             }
-            if cost == Cost::Impossible && parameter.is_some_and(|it| self.may_widen(function, it)) {
+            if cost == Cost::Impossible && parameter.is_some_and(|it| self.may_widen(function, it))
+            {
                 cost = Cost::Known(GENERIC);
             }
             if self.dialect.labels
@@ -518,11 +621,15 @@ impl<'t> Solver<'t> {
     /// Whether a parameter's type is the function's own type parameter, which its receiver has settled too narrowly.
     fn may_widen(&mut self, function: Function, parameter: usize) -> bool {
         let signature = self.signature(function);
-        let Some(declared) = signature.parameters[parameter].declared.filter(|_| signature.takes_receiver) else {
+        let Some(declared) = signature.parameters[parameter]
+            .declared
+            .filter(|_| signature.takes_receiver)
+        else {
             return false;
         };
         let declared = self.value(function.unit, declared);
-        self.values(function.unit, signature.type_parameters).contains(&declared)
+        self.values(function.unit, signature.type_parameters)
+            .contains(&declared)
     }
 
     pub(super) fn is_primitive(&self, ty: Ty) -> bool {
@@ -562,6 +669,7 @@ impl<'t> Solver<'t> {
                     self.conversion_cost(wanted, given, may_construct)
                 }
                 Cost::Impossible if given.is_doubted() => Cost::Unknown,
+                Cost::Impossible if may_construct => self.declared_conversion_cost(wanted, given),
                 cost => cost,
             },
             (Shape::Function(_), Shape::Instance(..)) if self.is_primitive(given) => {
@@ -582,6 +690,9 @@ impl<'t> Solver<'t> {
     fn subtype_cost(&mut self, wanted: Ty, given: Ty) -> Cost {
         let ancestry = self.ancestry(given);
         if let Some(at) = ancestry.iter().position(|&it| self.same_type(it, wanted)) {
+            if self.dialect.reified {
+                return self.instance_cost(wanted, &ancestry, at);
+            }
             return Cost::Known(
                 at as u16
                     + if self.conflicts(wanted, ancestry[at]) {
@@ -668,6 +779,7 @@ impl<'t> Solver<'t> {
     fn lambda_cost(&mut self, wanted: Ty, lambda: Function) -> Cost {
         let Some(expected) = self.expected_function(wanted) else {
             let is_plain = self.is_primitive(wanted)
+                || (self.dialect.reified && matches!(self.shape(wanted), Shape::Instance(..)))
                 || wanted == self.builtin(self.dialect.text, &[])
                 || (self.is_own_type(wanted) && !self.dialect.converts && {
                     let ancestry = self.ancestry(wanted);
@@ -686,6 +798,9 @@ impl<'t> Solver<'t> {
             .map(|_| Ty::UNKNOWN)
             .collect();
         if lambda.definition.is_some() || self.takes(lambda, &Arguments::of(&passed)) {
+            if lambda.definition.is_none() && self.dialect.reified {
+                return self.result_cost(expected, lambda);
+            }
             // With no interface for it to implement, it is of the very type that is wanted.
             Cost::Known(u16::from(!self.dialect.labels))
         } else if self.dialect.labels

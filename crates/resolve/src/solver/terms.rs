@@ -111,9 +111,9 @@ impl<'t> Solver<'t> {
                     })
                 } else {
                     let owner = self.value(unit, of);
-let found = self.member_from(unit, owner, &facts[name], space);
-let found = self.in_sight(unit, found, &facts[name]);
-self.or_function(unit, term, space, found)
+                    let found = self.member_from(unit, owner, &facts[name], space);
+                    let found = self.in_sight(unit, found, &facts[name]);
+                    self.or_function(unit, term, space, found)
                 };
                 match found {
                     Ty::ABSENT => Ty::UNKNOWN,
@@ -129,9 +129,7 @@ self.or_function(unit, term, space, found)
                 })
             }
             Term::Call { callee, arguments } => {
-                let arguments = self.written(unit, arguments);
-                let callee = self.callee(unit, callee, &arguments);
-                let callee = self.read(callee);
+                let (callee, arguments) = self.called(unit, callee, arguments);
                 self.call(callee, &arguments)
             }
             Term::Keyword { name, value } => {

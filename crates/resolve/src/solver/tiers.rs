@@ -43,7 +43,12 @@ impl<'t> Solver<'t> {
     }
 
     /// What a callee that has tiers refers to in a call with these arguments.
-    pub(super) fn tiered_callee(&mut self, unit: Unit, term: TermId, arguments: &Arguments<'t>) -> Option<Ty> {
+    pub(super) fn tiered_callee(
+        &mut self,
+        unit: Unit,
+        term: TermId,
+        arguments: &Arguments<'t>,
+    ) -> Option<Ty> {
         match self.facts(unit)[term] {
             Term::Specialise {
                 of,
@@ -119,9 +124,9 @@ impl<'t> Solver<'t> {
             let all = self.types.alternatives(tier);
             self.is_in_repository(tier)
                 && !all[0].is_doubted()
-                && !all.iter().any(|&it| {
-                    self.defined(it) == Some(def) || self.is_same_overload(first, it)
-                })
+                && !all
+                    .iter()
+                    .any(|&it| self.defined(it) == Some(def) || self.is_same_overload(first, it))
                 && self.worst_cost(tier, arguments) != Cost::Impossible
         })
     }
@@ -193,9 +198,9 @@ impl<'t> Solver<'t> {
             Some(receiver) => {
                 self.search_receiver(receiver, true, &mut search);
                 let imported = search.extensions.iter().copied();
-                search.tiers.extend(
-                    imported.filter(|&it| self.is_outside(it) && !self.is_conjecture(it)),
-                );
+                search
+                    .tiers
+                    .extend(imported.filter(|&it| self.is_outside(it) && !self.is_conjecture(it)));
             }
             None => {
                 search.tiers.extend(local);
@@ -215,7 +220,9 @@ impl<'t> Solver<'t> {
             if let Some(receiver) = facts[scope].receiver {
                 let receiver = self.source_of_names(unit, receiver);
                 let found = self.member(receiver, search.name, Space::EXTENSION);
-                search.extensions.extend(self.is_place(found).then_some(found));
+                search
+                    .extensions
+                    .extend(self.is_place(found).then_some(found));
             }
             let levels = self.levels(unit, scope, search.name, Space::EXTENSION);
             search.extensions.extend_from_slice(&levels);
@@ -230,7 +237,10 @@ impl<'t> Solver<'t> {
         }
         let all = self.ask(Query::Levels(unit, scope, name, space), |solver| {
             let mut levels = Tys::from_slice(&[solver.in_outward(unit, scope, name, space)]);
-            if let Some(namespace) = facts.namespace(scope).filter(|_| solver.file(unit).is_some()) {
+            if let Some(namespace) = facts
+                .namespace(scope)
+                .filter(|_| solver.file(unit).is_some())
+            {
                 levels.push(solver.in_namespace(namespace, name, space, Some(unit)));
             }
             let mut brought = Tys::new();
@@ -254,7 +264,10 @@ impl<'t> Solver<'t> {
                 let receiver = self.source_of_names(unit, receiver);
                 self.search_receiver(receiver, false, search);
             }
-            for &level in self.levels(unit, scope, name, space | Space::EXTENSION).iter() {
+            for &level in self
+                .levels(unit, scope, name, space | Space::EXTENSION)
+                .iter()
+            {
                 if self.is_conjecture(level) {
                     continue;
                 } else if !self.is_place(level) {
@@ -319,7 +332,9 @@ impl<'t> Solver<'t> {
         }
         for group in groups.iter().filter(|it| !it.is_empty()) {
             let tier = self.types.union(group);
-            search.tiers.extend((!search.tiers.contains(&tier)).then_some(tier));
+            search
+                .tiers
+                .extend((!search.tiers.contains(&tier)).then_some(tier));
         }
     }
 
@@ -331,7 +346,8 @@ impl<'t> Solver<'t> {
             return self.add_extensions(Ty::UNKNOWN, search);
         }
         let is_class = matches!(self.shape(receiver), Shape::Class(_));
-        let has_companion = is_class || (!is_written && matches!(self.shape(receiver), Shape::This(_)));
+        let has_companion =
+            is_class || (!is_written && matches!(self.shape(receiver), Shape::This(_)));
         let mut owners = Tys::from_slice(&[receiver]);
         if let Some(name) = self.dialect.companion.filter(|_| has_companion) {
             let found = self.member(receiver, name, Space::FIELD);
@@ -374,7 +390,9 @@ impl<'t> Solver<'t> {
             let mut ranked: SmallVec<[(u16, Ty); 4]> = SmallVec::new();
             for one in self.types.alternatives(level) {
                 match self.extending(one, receiver, search.space) {
-                    Some((Cost::Known(cost), place)) if receiver.is_known() => ranked.push((cost, place)),
+                    Some((Cost::Known(cost), place)) if receiver.is_known() => {
+                        ranked.push((cost, place))
+                    }
                     Some((Cost::Impossible, _)) | None => {}
                     Some((_, place)) => search.doubtful.push(place),
                 }
@@ -395,7 +413,10 @@ impl<'t> Solver<'t> {
         let is_call = space.contains(Space::VALUE);
         let owner = self.place_definition(place).map(|def| {
             let definition = self.definition(def);
-            (definition.kind, self.facts(def.unit)[definition.scope].owner)
+            (
+                definition.kind,
+                self.facts(def.unit)[definition.scope].owner,
+            )
         });
         let Some((kind, Owner::Extension(id))) = owner else {
             // A variable that holds a function with a receiver.
@@ -408,13 +429,19 @@ impl<'t> Solver<'t> {
         let target = self.value(place.unit, extension.target);
         let target = self.substitute(target, place.env);
         let wanted = match self.shape(target) {
-            Shape::Parameter(def) => self.declared_bases(def, List::EMPTY).first().map_or(target, |it| it.0),
+            Shape::Parameter(def) => self
+                .declared_bases(def, List::EMPTY)
+                .first()
+                .map_or(target, |it| it.0),
             _ => target,
         };
         let all = self.types.alternatives(receiver);
         let cost = all.iter().map(|&it| self.cost(wanted, it, false)).max()?;
         // A number widens as an argument, and not as a receiver.
-        if self.is_primitive(wanted) && matches!(cost, Cost::Known(1..)) && self.is_in_repository(one) {
+        if self.is_primitive(wanted)
+            && matches!(cost, Cost::Known(1..))
+            && self.is_in_repository(one)
+        {
             return None;
         }
         let viewed = self.view(receiver, target).unwrap_or(receiver);

@@ -274,6 +274,14 @@ impl<'t> Solver<'t> {
                 Shape::Instance(def, List::EMPTY) => solver.types.instance(def, arguments),
                 _ => instance,
             },
+            Shape::Outside { .. } if solver.dialect.reified => {
+                let holder = solver.holding(named, arguments);
+                let holder = match holder == solver.types.doubted(named) {
+                    true => holder,
+                    false => holder.sure(),
+                };
+                solver.types.as_sure_as(holder, named)
+            }
             Shape::Outside { .. } => solver.holding(named, arguments),
             Shape::Projection(..) => named,
             Shape::File(_) => match solver.whole(named) {

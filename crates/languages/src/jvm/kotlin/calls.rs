@@ -12,7 +12,11 @@ const ASSERTIONS: [&str; 3] = ["require", "check", "assertTrue"];
 
 /// A capital may start a class's name, whose constructor is then called.
 fn callee_spaces(name: &str) -> Space {
-    if is_capitalised(name) { Space::VALUE | Space::TYPE } else { Space::VALUE }
+    if is_capitalised(name) {
+        Space::VALUE | Space::TYPE
+    } else {
+        Space::VALUE
+    }
 }
 
 impl<'t> Extractor<'t> {
@@ -26,7 +30,8 @@ impl<'t> Extractor<'t> {
     pub(super) fn member(&mut self, of: TermId, name: Node<'t>, space: Space) -> TermId {
         let member = self.implied_member(of, spelling(name), space);
         let spelling = self.out.intern(spelling(name));
-        self.out.refer(member, spelling, ReferenceKind::Read, name.start())
+        self.out
+            .refer(member, spelling, ReferenceKind::Read, name.start())
     }
 
     pub(super) fn implied_call(&mut self, of: TermId, name: &str, arguments: &[TermId]) -> TermId {
@@ -35,9 +40,19 @@ impl<'t> Extractor<'t> {
     }
 
     /// Most operators work on numbers and collections, so one is a reference to its method and no call site.
-    pub(super) fn operator(&mut self, of: TermId, name: &str, arguments: &[TermId], at: Node<'t>) -> TermId {
-        let (method, name) = (self.implied_member(of, name, Space::VALUE), self.out.intern(name));
-        self.out.refer(method, name, ReferenceKind::Read, at.start());
+    pub(super) fn operator(
+        &mut self,
+        of: TermId,
+        name: &str,
+        arguments: &[TermId],
+        at: Node<'t>,
+    ) -> TermId {
+        let (method, name) = (
+            self.implied_member(of, name, Space::VALUE),
+            self.out.intern(name),
+        );
+        self.out
+            .refer(method, name, ReferenceKind::Read, at.start());
         self.out.silent_call(method, arguments)
     }
 
@@ -52,12 +67,15 @@ impl<'t> Extractor<'t> {
     }
 
     pub(super) fn call(&mut self, node: Node<'t>) -> TermId {
-        let (Some(mut written), Some(last)) = (node.children().next(), node.part("call_suffix")) else {
+        let (Some(mut written), Some(last)) = (node.children().next(), node.part("call_suffix"))
+        else {
             return self.statements(node);
         };
         // The grammar may read `f(a) { … }` as a call of what `f(a)` gives.
         let mut suffix = last;
-        if let Some(inner) = written.part("call_suffix").filter(|it| !it.has("annotated_lambda"))
+        if let Some(inner) = written
+            .part("call_suffix")
+            .filter(|it| !it.has("annotated_lambda"))
             && !last.has("value_arguments")
         {
             (written, suffix) = (written.children().next().unwrap_or(written), inner);
@@ -71,7 +89,9 @@ impl<'t> Extractor<'t> {
             _ => self.labelled_arguments(list, name),
         };
         if let Some(trailing) = last.part("annotated_lambda") {
-            let label = trailing.part("label").map_or(name, |it| it.text().trim_end_matches('@'));
+            let label = trailing
+                .part("label")
+                .map_or(name, |it| it.text().trim_end_matches('@'));
             if let Some(lambda) = trailing.part("lambda_literal") {
                 let lambda = self.lambda(lambda, label);
                 arguments.push(self.out.keyword(Signature::TRAILING, lambda));
@@ -93,10 +113,18 @@ impl<'t> Extractor<'t> {
             return (self.bare_callee(node), spelling(node), None);
         }
         let suffix = node.part("navigation_suffix").filter(|it| !it.has("::"));
-        match node.children().next().zip(suffix.and_then(|it| it.part("simple_identifier"))) {
+        match node
+            .children()
+            .next()
+            .zip(suffix.and_then(|it| it.part("simple_identifier")))
+        {
             Some((of, name)) => {
                 let (of, spelling) = (self.expression(of), spelling(name));
-                (self.member(of, name, callee_spaces(spelling)), spelling, Some(of))
+                (
+                    self.member(of, name, callee_spaces(spelling)),
+                    spelling,
+                    Some(of),
+                )
             }
             None => (self.expression(node), "", None),
         }
@@ -105,14 +133,17 @@ impl<'t> Extractor<'t> {
     /// A local that is not plainly a function is called only if no function has its name.
     fn bare_callee(&mut self, node: Node<'t>) -> TermId {
         let name = spelling(node);
-        let mut callee = self.out.silent_name(name, callee_spaces(name) | Space::EXTENSION);
+        let mut callee = self
+            .out
+            .silent_name(name, callee_spaces(name) | Space::EXTENSION);
         if self.known.is_local(name) {
             let local = self.out.silent_name(name, Space::FIELD);
             let invoke = self.out.silent_member(local, CALL, Space::VALUE);
             callee = self.out.first(&[callee, invoke, local]);
         }
         let name = self.out.intern(name);
-        self.out.refer(callee, name, ReferenceKind::Read, node.start())
+        self.out
+            .refer(callee, name, ReferenceKind::Read, node.start())
     }
 
     fn asserted(&mut self, list: Node<'t>) -> Vec<TermId> {

@@ -32,7 +32,10 @@ pub(super) struct Proof<'t> {
 
 impl Proof<'_> {
     fn negated(self) -> Self {
-        Self { if_true: self.if_false, if_false: self.if_true }
+        Self {
+            if_true: self.if_false,
+            if_false: self.if_true,
+        }
     }
 }
 
@@ -65,7 +68,9 @@ impl<'t> Known<'t> {
     }
 
     fn cast(&self, path: &str) -> Option<TermId> {
-        let mut standing = self.recent().take_while(|it| it.1 != Fact::Local || !starts(path, it.0));
+        let mut standing = self
+            .recent()
+            .take_while(|it| it.1 != Fact::Local || !starts(path, it.0));
         standing.find_map(|it| match it.1 {
             Fact::Is(to) if it.0 == path => Some(to),
             _ => None,
@@ -74,7 +79,8 @@ impl<'t> Known<'t> {
 }
 
 fn starts(path: &str, first: &str) -> bool {
-    path.strip_prefix(first).is_some_and(|it| it.is_empty() || it.starts_with('.'))
+    path.strip_prefix(first)
+        .is_some_and(|it| it.is_empty() || it.starts_with('.'))
 }
 
 impl<'t> Extractor<'t> {
@@ -93,7 +99,11 @@ impl<'t> Extractor<'t> {
     }
 
     /// Walks a block in which some casts hold. One of `this` gives bare names the members of its type.
-    pub(super) fn assuming<T>(&mut self, casts: &[(&'t str, TermId)], walk: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn assuming<T>(
+        &mut self,
+        casts: &[(&'t str, TermId)],
+        walk: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let (known, scope) = (self.known.mark(), self.out.open_scope(ScopeKind::Block));
         if let Some(&(_, to)) = casts.iter().rfind(|it| it.0 == "this") {
             let value = self.this(None);
@@ -109,8 +119,15 @@ impl<'t> Extractor<'t> {
     /// `is Type` or `!is Type`, written in `test`.
     pub(super) fn type_test(&mut self, path: &'t str, test: Node<'t>) -> Proof<'t> {
         let if_true = vec![(path, self.type_within(test))];
-        let proof = Proof { if_true, ..Proof::default() };
-        if test.has("!") { proof.negated() } else { proof }
+        let proof = Proof {
+            if_true,
+            ..Proof::default()
+        };
+        if test.has("!") {
+            proof.negated()
+        } else {
+            proof
+        }
     }
 
     pub(super) fn condition(&mut self, node: Node<'t>) -> Proof<'t> {
@@ -123,12 +140,15 @@ impl<'t> Extractor<'t> {
     }
 
     fn prove(&mut self, node: Node<'t>) -> Proof<'t> {
-        let (Some(left), Some(right)) = (node.children().next(), node.children().next_back()) else {
+        let (Some(left), Some(right)) = (node.children().next(), node.children().next_back())
+        else {
             self.expression(node);
             return Proof::default();
         };
         match node.kind() {
-            "parenthesized_expression" | "guard_condition" | "value_argument" => self.condition(right),
+            "parenthesized_expression" | "guard_condition" | "value_argument" => {
+                self.condition(right)
+            }
             "prefix_expression" if node.has("!") => self.condition(right).negated(),
             "check_expression" if type_in(node).is_some() => {
                 self.expression(left);
@@ -142,7 +162,10 @@ impl<'t> Extractor<'t> {
                 let second = self.assuming(&if_true, |this| this.condition(right));
                 if_true.extend(turned(second).if_true);
                 if_true.truncate(MOST_EXAMINED);
-                turned(Proof { if_true, ..Proof::default() })
+                turned(Proof {
+                    if_true,
+                    ..Proof::default()
+                })
             }
             _ => {
                 self.expression(node);

@@ -16,7 +16,9 @@ fn body_of(node: Node<'_>) -> Option<Node<'_>> {
 }
 
 fn supertypes(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let all = node.children().filter(|it| it.kind() == "delegation_specifier");
+    let all = node
+        .children()
+        .filter(|it| it.kind() == "delegation_specifier");
     all.filter_map(|it| it.children().next())
 }
 
@@ -46,7 +48,9 @@ impl<'t> Extractor<'t> {
         let is_spec = supertypes(node).any(|it| head(it).ends_with("Spec") || head(it) == "Spek");
         let is_abstract = has_modifier(node, "abstract") || has_modifier(node, "sealed");
         let is_test = is_spec && !is_abstract && is_test_path(&self.out.facts().path);
-        self.out[id].flags.set(DefinitionFlags::ABSTRACT, is_abstract);
+        self.out[id]
+            .flags
+            .set(DefinitionFlags::ABSTRACT, is_abstract);
         self.out[id].flags.set(DefinitionFlags::TEST, is_test);
         self.out.enter_definition(id);
         self.modifiers(id, node);
@@ -65,11 +69,15 @@ impl<'t> Extractor<'t> {
         let entry = node.part("simple_identifier").map(spelling);
         let name = format!("<{}>", first.or(entry).unwrap_or("object"));
         self.out.open_scope(ScopeKind::Function);
-        let id = self.out.define(&name, DefinitionKind::Class, node.span(), node.start());
+        let id = self
+            .out
+            .define(&name, DefinitionKind::Class, node.span(), node.start());
         self.out[id].visibility = Visibility::Private;
         self.out[id].header.end = body_of(node).map_or(node.span().end, Node::start);
         let kind = BaseKind::Extends;
-        self.out[id].bases.extend(base.map(|term| Base { term, kind }));
+        self.out[id]
+            .bases
+            .extend(base.map(|term| Base { term, kind }));
         self.out.bind(&name, Bind::item(id, Space::TYPE));
         let instance = self.own_type(&name);
         self.out.enter_definition(id);
@@ -94,10 +102,17 @@ impl<'t> Extractor<'t> {
         self.known.forget(known);
 
         let is_companion = node.kind() == "companion_object";
-        let host = self.classes.last().filter(|_| is_companion).map(|it| it.members);
+        let host = self
+            .classes
+            .last()
+            .filter(|_| is_companion)
+            .map(|it| it.members);
         let members = self.out.open_members(id, ScopeKind::Members);
         self.out.imply_this(members);
-        let extended = self.out[id].bases.iter().find(|it| it.kind == BaseKind::Extends);
+        let extended = self.out[id]
+            .bases
+            .iter()
+            .find(|it| it.kind == BaseKind::Extends);
         let class = Class {
             name,
             members,
@@ -111,21 +126,33 @@ impl<'t> Extractor<'t> {
         let this = self.out.term(Term::This(members));
         self.receivers.push((name, this));
         if class.is_object && !is_companion {
-            self.out.bind("INSTANCE", Bind { space: Space::FIELD, ..Bind::variable(callweave_facts::Timing::Hoisted, Some(this), None) });
+            self.out.bind(
+                "INSTANCE",
+                Bind {
+                    space: Space::FIELD,
+                    ..Bind::variable(callweave_facts::Timing::Hoisted, Some(this), None)
+                },
+            );
         }
-        if let Some(((constructor, signature), list)) = constructor.zip(node.part("primary_constructor")) {
+        if let Some(((constructor, signature), list)) =
+            constructor.zip(node.part("primary_constructor"))
+        {
             self.out[constructor].scope = members;
-            self.out.bind(CONSTRUCTOR, Bind::item(constructor, Space::VALUE));
+            self.out
+                .bind(CONSTRUCTOR, Bind::item(constructor, Space::VALUE));
             self.constructor_properties(class, list, signature);
             if has_modifier(node, "data") {
                 self.data_members(id, this, signature);
             }
         }
-        body_of(node).into_iter().for_each(|it| _ = self.statements(it));
+        body_of(node)
+            .into_iter()
+            .for_each(|it| _ = self.statements(it));
         if is_interface && node.has("fun") {
             let later = (id.index()..self.out.facts().definitions.len()).map(DefinitionId::new);
             let mut own = later.filter(|&it| self.out[it].scope == members);
-            let is_required = |it: &DefinitionId| self.out[*it].flags.contains(DefinitionFlags::ABSTRACT);
+            let is_required =
+                |it: &DefinitionId| self.out[*it].flags.contains(DefinitionFlags::ABSTRACT);
             if let Some(only) = own.find(is_required) {
                 functional_interface(&mut self.out, id, only);
             }
@@ -142,15 +169,26 @@ impl<'t> Extractor<'t> {
         self.out.mark(term, ReferenceKind::Base);
         let is_extended = written.kind() == "constructor_invocation"
             || self.out[id].kind == DefinitionKind::Interface;
-        let kind = if is_extended { BaseKind::Extends } else { BaseKind::Implements };
+        let kind = if is_extended {
+            BaseKind::Extends
+        } else {
+            BaseKind::Implements
+        };
         self.out[id].bases.push(Base { term, kind });
         term
     }
 
     /// The primary constructor and what it passes to the supertypes. They see the companion, and no instance.
-    fn header(&mut self, name: &str, node: Node<'t>, bases: &[TermId]) -> Option<(DefinitionId, SignatureId)> {
+    fn header(
+        &mut self,
+        name: &str,
+        node: Node<'t>,
+        bases: &[TermId],
+    ) -> Option<(DefinitionId, SignatureId)> {
         let constructor = node.part("primary_constructor").map(|list| {
-            let id = self.out.define(name, DefinitionKind::Constructor, list.span(), list.start());
+            let id = self
+                .out
+                .define(name, DefinitionKind::Constructor, list.span(), list.start());
             (id, self.out.signature(), list)
         });
         let own = (!name.is_empty() && !node.has("object")).then(|| self.own_type(name));
@@ -171,13 +209,21 @@ impl<'t> Extractor<'t> {
                 self.expression(delegate);
             }
         }
-        constructor.into_iter().for_each(|_| self.out.leave_definition());
+        constructor
+            .into_iter()
+            .for_each(|_| self.out.leave_definition());
         self.out.close_scope();
         constructor.map(|it| (it.0, it.1))
     }
 
     /// A call of the constructor of an instance's class.
-    pub(super) fn construction(&mut self, instance: TermId, name: &str, list: Option<Node<'t>>, at: u32) {
+    pub(super) fn construction(
+        &mut self,
+        instance: TermId,
+        name: &str,
+        list: Option<Node<'t>>,
+        at: u32,
+    ) {
         let (callee, arguments) = (self.out.term(Term::ClassOf(instance)), self.arguments(list));
         let name = self.out.intern(name);
         self.out.refer(callee, name, ReferenceKind::Read, at);
@@ -197,11 +243,18 @@ impl<'t> Extractor<'t> {
         let copy = self.out.signature();
         self.out[copy] = signature;
         let declared = Some(self.out.term(Term::Function(copy)));
-        self.out.bind("copy", Bind { declared, ..Bind::item(class, Space::VALUE) });
+        self.out.bind(
+            "copy",
+            Bind {
+                declared,
+                ..Bind::item(class, Space::VALUE)
+            },
+        );
     }
 
     pub(super) fn enum_entry(&mut self, node: Node<'t>) {
-        let (Some(name), Some(&class)) = (node.part("simple_identifier"), self.classes.last()) else {
+        let (Some(name), Some(&class)) = (node.part("simple_identifier"), self.classes.last())
+        else {
             return;
         };
         let id = self.declare(name, DefinitionKind::Variant, node, body_of(node));

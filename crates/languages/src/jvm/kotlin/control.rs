@@ -12,8 +12,12 @@ fn exits(branch: Node<'_>) -> bool {
     let mut inward = std::iter::successors(Some(branch), |it| it.children().next_back());
     let last = inward.find(|it| !matches!(it.kind(), "control_structure_body" | "statements"));
     last.is_some_and(|it| {
-        let callee = it.children().next().filter(|_| it.kind() == "call_expression");
-        it.kind() == "jump_expression" || callee.is_some_and(|it| matches!(it.text(), "error" | "fail" | "TODO"))
+        let callee = it
+            .children()
+            .next()
+            .filter(|_| it.kind() == "call_expression");
+        it.kind() == "jump_expression"
+            || callee.is_some_and(|it| matches!(it.text(), "error" | "fail" | "TODO"))
     })
 }
 
@@ -28,7 +32,8 @@ impl<'t> Extractor<'t> {
             }
             let is_member = self.out[self.out.scope()].kind.is_outward();
             let accessors: Vec<Node<'t>> =
-                std::iter::from_fn(|| children.next_if(|it| is_member && is_accessor(it))).collect();
+                std::iter::from_fn(|| children.next_if(|it| is_member && is_accessor(it)))
+                    .collect();
             last = self.nested(child, |this| {
                 this.property(child, &accessors);
                 TermId::NOTHING
@@ -42,14 +47,22 @@ impl<'t> Extractor<'t> {
     }
 
     fn branch(&mut self, body: Option<Node<'t>>, casts: &[(&'t str, TermId)]) -> TermId {
-        body.map_or(TermId::NOTHING, |body| self.assuming(casts, |this| this.statements(body)))
+        body.map_or(TermId::NOTHING, |body| {
+            self.assuming(casts, |this| this.statements(body))
+        })
     }
 
     pub(super) fn conditional(&mut self, node: Node<'t>) -> TermId {
         self.out.decision();
-        let proof = node.field("condition").map(|it| self.condition(it)).unwrap_or_default();
+        let proof = node
+            .field("condition")
+            .map(|it| self.condition(it))
+            .unwrap_or_default();
         let [then, otherwise] = ["consequence", "alternative"].map(|it| node.field(it));
-        let values = [self.branch(then, &proof.if_true), self.branch(otherwise, &proof.if_false)];
+        let values = [
+            self.branch(then, &proof.if_true),
+            self.branch(otherwise, &proof.if_false),
+        ];
         if then.is_some_and(exits) {
             self.assume(&proof.if_false);
         }
@@ -91,7 +104,10 @@ impl<'t> Extractor<'t> {
                 _ => self.condition(test),
             });
         }
-        let Proof { mut if_true, if_false } = match proofs.len() {
+        let Proof {
+            mut if_true,
+            if_false,
+        } = match proofs.len() {
             1 => proofs.remove(0),
             _ => Proof::default(),
         };
@@ -114,7 +130,10 @@ impl<'t> Extractor<'t> {
         let iterator = self.implied_call(all, "iterator", &[]);
         let element = self.implied_call(iterator, "next", &[]);
         self.assuming(&[], |this| {
-            if let Some(names) = node.children().find(|it| it.kind().ends_with("variable_declaration")) {
+            if let Some(names) = node
+                .children()
+                .find(|it| it.kind().ends_with("variable_declaration"))
+            {
                 this.variables(names, Some(element), None);
             }
             this.branch(node.part("control_structure_body"), &[]);
@@ -150,10 +169,15 @@ impl<'t> Extractor<'t> {
         let value = self.statements(node);
         let label = node.part("label").map(spelling);
         if node.text().starts_with("return")
-            && let Some(body) = self.bodies.iter_mut().rfind(|it| it.label.is_none() || it.label == label)
+            && let Some(body) = self
+                .bodies
+                .iter_mut()
+                .rfind(|it| it.label.is_none() || it.label == label)
         {
             body.returned.push(value);
-            body.declared.into_iter().for_each(|it| self.out.expect(value, it));
+            body.declared
+                .into_iter()
+                .for_each(|it| self.out.expect(value, it));
         }
         TermId::NOTHING
     }

@@ -28,7 +28,11 @@ fn operator_method(operator: &str) -> &'static str {
 /// Where a variable or a property of this name may be. A capital may also start an object's or a class's.
 fn value_spaces(name: &str) -> Space {
     let spaces = Space::FIELD | ACCESSOR;
-    if is_capitalised(name) { spaces | Space::TYPE } else { spaces }
+    if is_capitalised(name) {
+        spaces | Space::TYPE
+    } else {
+        spaces
+    }
 }
 
 impl<'t> Extractor<'t> {
@@ -68,7 +72,9 @@ impl<'t> Extractor<'t> {
             "try_expression" => self.attempt(node),
             "jump_expression" => self.jump(node),
             "string_literal" => {
-                let inserted = node.children().filter(|it| it.kind().starts_with("interpolated"));
+                let inserted = node
+                    .children()
+                    .filter(|it| it.kind().starts_with("interpolated"));
                 inserted.for_each(|it| _ = self.expression(it));
                 self.out.term(Term::Text(node.span()))
             }
@@ -96,7 +102,9 @@ impl<'t> Extractor<'t> {
     fn operation(&mut self, node: Node<'t>) -> TermId {
         let operator = node.parts().nth(1).unwrap_or(node);
         match node.kind() {
-            "conjunction_expression" | "disjunction_expression" if node.children().count() > 1 => _ = self.condition(node),
+            "conjunction_expression" | "disjunction_expression" if node.children().count() > 1 => {
+                _ = self.condition(node)
+            }
             "check_expression" if node.has("in") => {
                 let [element, all] = self.operands(node);
                 self.operator(all, "contains", &[element], operator);
@@ -124,7 +132,10 @@ impl<'t> Extractor<'t> {
                 return to;
             }
             "indexing_expression" => {
-                let of = node.children().next().map_or(TermId::UNKNOWN, |it| self.expression(it));
+                let of = node
+                    .children()
+                    .next()
+                    .map_or(TermId::UNKNOWN, |it| self.expression(it));
                 return self.suffix(of, operator);
             }
             _ => {
@@ -161,17 +172,27 @@ impl<'t> Extractor<'t> {
 
     fn variable(&mut self, name: Node<'t>) -> TermId {
         let mut space = value_spaces(spelling(name)) | Space::EXTENSION;
-        space.set(Space::TYPE, space.contains(Space::TYPE) || self.is_package(name));
+        space.set(
+            Space::TYPE,
+            space.contains(Space::TYPE) || self.is_package(name),
+        );
         self.out.name(spelling(name), space, name.start())
     }
 
     /// Whether this may be the start of a whole name, such as `java.util.List`.
     fn is_package(&self, node: Node<'t>) -> bool {
         let is_word = |it: &Node<'_>| match it.part("navigation_suffix") {
-            Some(suffix) => suffix.children().next().is_some_and(|it| !is_capitalised(it.text())),
+            Some(suffix) => suffix
+                .children()
+                .next()
+                .is_some_and(|it| !is_capitalised(it.text())),
             None => true,
         };
-        let inward = |it: &Node<'t>| it.children().next().filter(|_| it.kind() == "navigation_expression");
+        let inward = |it: &Node<'t>| {
+            it.children()
+                .next()
+                .filter(|_| it.kind() == "navigation_expression")
+        };
         let words = std::iter::successors(Some(node), inward).take(MOST_PACKAGE_WORDS);
         words.take_while(is_word).last().is_some_and(|first| {
             first.kind() == "simple_identifier"
@@ -186,12 +207,18 @@ impl<'t> Extractor<'t> {
             return self.type_of(base);
         }
         let label = node.part("type_identifier").map(spelling);
-        let class = self.classes.iter().rfind(|it| label.is_none_or(|label| label == it.name));
-        class.map(|it| Term::Super(it.members)).map_or(TermId::UNKNOWN, |it| self.out.term(it))
+        let class = self
+            .classes
+            .iter()
+            .rfind(|it| label.is_none_or(|label| label == it.name));
+        class
+            .map(|it| Term::Super(it.members))
+            .map_or(TermId::UNKNOWN, |it| self.out.term(it))
     }
 
     fn navigation(&mut self, node: Node<'t>) -> TermId {
-        let (Some(first), Some(suffix)) = (node.children().next(), node.part("navigation_suffix")) else {
+        let (Some(first), Some(suffix)) = (node.children().next(), node.part("navigation_suffix"))
+        else {
             return self.statements(node);
         };
         let of = self.expression(first);
@@ -223,20 +250,26 @@ impl<'t> Extractor<'t> {
     fn reference(&mut self, of: Option<TermId>, node: Node<'t>) -> TermId {
         let Some(name) = node.part("simple_identifier") else {
             let (path, arguments) = (of.unwrap_or(TermId::UNKNOWN), self.out.run(&[]));
-            let (kotlin, instance) = (self.out.module("kotlin.reflect"), self.out.term(Term::Type { path, arguments }));
+            let (kotlin, instance) = (
+                self.out.module("kotlin.reflect"),
+                self.out.term(Term::Type { path, arguments }),
+            );
             let class = self.out.silent_member(kotlin, "KClass", Space::TYPE);
             return self.out.type_named(class, &[instance]);
         };
         let space = value_spaces(spelling(name)) | Space::VALUE;
         match of {
             Some(of) => self.member(of, name, space),
-            None => self.out.name(spelling(name), space | Space::EXTENSION, name.start()),
+            None => self
+                .out
+                .name(spelling(name), space | Space::EXTENSION, name.start()),
         }
     }
 
     fn assignment(&mut self, node: Node<'t>) {
         let mut parts = node.parts();
-        let (Some(left), Some(operator), Some(right)) = (parts.next(), parts.next(), parts.next()) else {
+        let (Some(left), Some(operator), Some(right)) = (parts.next(), parts.next(), parts.next())
+        else {
             self.statements(node);
             return;
         };
@@ -246,10 +279,15 @@ impl<'t> Extractor<'t> {
             return;
         };
         let first = before.first().map(|&it| self.expression(it));
-        let of = first.map(|first| before[1..].iter().fold(first, |of, &it| self.suffix(of, it)));
+        let of = first.map(|first| {
+            before[1..]
+                .iter()
+                .fold(first, |of, &it| self.suffix(of, it))
+        });
         let target = match (of, last.part("simple_identifier")) {
             (Some(of), _) if last.kind() == "indexing_suffix" => {
-                let mut arguments: Vec<TermId> = last.children().map(|it| self.expression(it)).collect();
+                let mut arguments: Vec<TermId> =
+                    last.children().map(|it| self.expression(it)).collect();
                 arguments.push(value);
                 self.operator(of, "set", &arguments, last);
                 return;
@@ -273,12 +311,17 @@ impl<'t> Extractor<'t> {
         let target = if of.is_none() && self.known.is_local(spelling) {
             self.variable(name)
         } else {
-            let either = [(&*setter_name(spelling), ACCESSOR), (spelling, value_spaces(""))].map(|(name, space)| match of {
+            let either = [
+                (&*setter_name(spelling), ACCESSOR),
+                (spelling, value_spaces("")),
+            ]
+            .map(|(name, space)| match of {
                 Some(of) => self.implied_member(of, name, space),
                 None => self.out.silent_name(name, space | Space::EXTENSION),
             });
             let (either, spelling) = (self.out.first(&either), self.out.intern(spelling));
-            self.out.refer(either, spelling, ReferenceKind::Write, name.start())
+            self.out
+                .refer(either, spelling, ReferenceKind::Write, name.start())
         };
         self.out.mark(target, ReferenceKind::Write);
         target

@@ -12,7 +12,15 @@ use crate::lowering::Lowering;
 use crate::syntax::Node;
 
 /// The standard functions that pass nothing to their lambda, where `it` is still the outer lambda's.
-const WITHOUT_IT: [&str; 7] = ["apply", "run", "with", "lazy", "buildString", "buildList", "runCatching"];
+const WITHOUT_IT: [&str; 7] = [
+    "apply",
+    "run",
+    "with",
+    "lazy",
+    "buildString",
+    "buildList",
+    "runCatching",
+];
 
 /// The expression after a node's own `=`.
 pub(super) fn assigned(node: Node<'_>) -> Option<Node<'_>> {
@@ -67,8 +75,15 @@ impl<'t> Extractor<'t> {
     }
 
     /// The declared type, else that of an expression that is the whole body.
-    pub(super) fn function_body(&mut self, body: Option<Node<'t>>, declared: Option<TermId>) -> Option<TermId> {
-        self.bodies.push(Body { declared, ..Body::default() });
+    pub(super) fn function_body(
+        &mut self,
+        body: Option<Node<'t>>,
+        declared: Option<TermId>,
+    ) -> Option<TermId> {
+        self.bodies.push(Body {
+            declared,
+            ..Body::default()
+        });
         let value = body.map(|it| self.statements(it));
         self.bodies.pop();
         let value = value.filter(|_| body.is_some_and(|it| it.has("=")));
@@ -101,16 +116,31 @@ impl<'t> Extractor<'t> {
         self.close_member();
 
         let is_test = annotation_in(node, &["Test"]).is_some()
-            || (annotation_in(node, TEST_ANNOTATIONS).is_some() && is_test_path(&self.out.facts().path));
+            || (annotation_in(node, TEST_ANNOTATIONS).is_some()
+                && is_test_path(&self.out.facts().path));
         let is_required = class.is_some_and(|it| it.is_interface) && body.is_none();
         let is_static = class.is_some_and(|it| it.is_object) && !has_modifier(node, "override");
         let flags = &mut self.out[id].flags;
         flags.set(DefinitionFlags::TEST, is_test);
         flags.set(DefinitionFlags::ASYNC, has_modifier(node, "suspend"));
-        flags.set(DefinitionFlags::ABSTRACT, is_required || has_modifier(node, "abstract"));
-        flags.set(DefinitionFlags::FINAL, is_static || has_modifier(node, "private"));
+        flags.set(
+            DefinitionFlags::ABSTRACT,
+            is_required || has_modifier(node, "abstract"),
+        );
+        flags.set(
+            DefinitionFlags::FINAL,
+            is_static || has_modifier(node, "private"),
+        );
 
-        let bind = self.item(id, node, if is_extension { Space::EXTENSION } else { Space::VALUE });
+        let bind = self.item(
+            id,
+            node,
+            if is_extension {
+                Space::EXTENSION
+            } else {
+                Space::VALUE
+            },
+        );
         self.bind_member(name, bind);
         self.show_function_to_java(name, node, bind, target);
         if name == "invoke" && has_modifier(node, "operator") && !is_extension {
@@ -167,28 +197,63 @@ impl<'t> Extractor<'t> {
     pub(super) fn parameters(&mut self, signature: SignatureId, list: Option<Node<'t>>) {
         let parts: Vec<Node<'t>> = list.into_iter().flat_map(Node::parts).collect();
         for group in parts.split(|it| it.kind() == ",") {
-            let of_kind = |ending: &str| group.iter().copied().find(|it| it.kind().ends_with(ending));
-            let Some((node, name)) = of_kind("parameter").and_then(|it| Some((it, it.part("simple_identifier")?))) else {
+            let of_kind =
+                |ending: &str| group.iter().copied().find(|it| it.kind().ends_with(ending));
+            let Some((node, name)) =
+                of_kind("parameter").and_then(|it| Some((it, it.part("simple_identifier")?)))
+            else {
                 continue;
             };
             let modifiers = of_kind("parameter_modifiers");
-            self.annotations(modifiers.or(node.part("modifiers").filter(|_| !node.has("binding_pattern_kind"))));
+            self.annotations(
+                modifiers.or(node
+                    .part("modifiers")
+                    .filter(|_| !node.has("binding_pattern_kind"))),
+            );
             let is_rest = has_modifier(node, "vararg")
                 || modifiers.is_some_and(|it| it.children().any(|it| it.text() == "vararg"));
             let declared = self.type_within(node);
-            let default = group.iter().copied().skip_while(|it| it.kind() != "=").nth(1);
+            let default = group
+                .iter()
+                .copied()
+                .skip_while(|it| it.kind() != "=")
+                .nth(1);
             let default = default.or(assigned(node)).map(|it| self.expression(it));
-            default.into_iter().for_each(|it| self.out.expect(it, declared));
-            let kind = if is_rest { ParameterKind::Rest } else { ParameterKind::Positional };
-            self.out.parameter(signature, spelling(name), kind, default.is_some(), Some(declared));
-            let value = if is_rest { self.out.builtin(ARRAY, &[declared]) } else { declared };
-            self.local(spelling(name), spaces_of(type_in(node), None), Some(value), None);
+            default
+                .into_iter()
+                .for_each(|it| self.out.expect(it, declared));
+            let kind = if is_rest {
+                ParameterKind::Rest
+            } else {
+                ParameterKind::Positional
+            };
+            self.out.parameter(
+                signature,
+                spelling(name),
+                kind,
+                default.is_some(),
+                Some(declared),
+            );
+            let value = if is_rest {
+                self.out.builtin(ARRAY, &[declared])
+            } else {
+                declared
+            };
+            self.local(
+                spelling(name),
+                spaces_of(type_in(node), None),
+                Some(value),
+                None,
+            );
         }
     }
 
     pub(super) fn anonymous_function(&mut self, node: Node<'t>) -> TermId {
         let signature = self.out.signature();
-        let declared = node.children().rfind(|&it| is_type(it)).map(|it| self.type_of(it));
+        let declared = node
+            .children()
+            .rfind(|&it| is_type(it))
+            .map(|it| self.type_of(it));
         self.out[signature].returns = self.within_function("", None, |this| {
             this.parameters(signature, node.part("function_value_parameters"));
             this.function_body(node.part("function_body"), declared)
@@ -208,7 +273,10 @@ impl<'t> Extractor<'t> {
                 Some(list) => this.lambda_parameters(signature, list),
                 None => this.implicit_parameter(signature, label),
             }
-            this.bodies.push(Body { label: Some(label), ..Body::default() });
+            this.bodies.push(Body {
+                label: Some(label),
+                ..Body::default()
+            });
             let last = node.part("statements").map(|it| this.statements(it));
             let mut returned = this.bodies.pop().unwrap_or_default().returned;
             returned.extend(last);
@@ -219,14 +287,21 @@ impl<'t> Extractor<'t> {
     }
 
     fn lambda_parameters(&mut self, signature: SignatureId, list: Node<'t>) {
-        for node in list.children().filter(|it| it.kind().ends_with("declaration")) {
-            let value = self.out.parameter(signature, "", ParameterKind::Positional, false, None);
+        for node in list
+            .children()
+            .filter(|it| it.kind().ends_with("declaration"))
+        {
+            let value = self
+                .out
+                .parameter(signature, "", ParameterKind::Positional, false, None);
             self.variables(node, Some(value), None);
         }
     }
 
     fn implicit_parameter(&mut self, signature: SignatureId, label: &str) {
-        let mut value = self.out.parameter(signature, "it", ParameterKind::Positional, true, None);
+        let mut value = self
+            .out
+            .parameter(signature, "it", ParameterKind::Positional, true, None);
         if self.known.is_local("it") {
             if WITHOUT_IT.contains(&label) {
                 return;

@@ -27,7 +27,8 @@ fn capitalised(name: &str) -> String {
 
 /// What follows a prefix such as `get`, if it starts with a capital.
 fn after<'n>(name: &'n str, prefix: &str) -> Option<&'n str> {
-    name.strip_prefix(prefix).filter(|it| it.starts_with(char::is_uppercase))
+    name.strip_prefix(prefix)
+        .filter(|it| it.starts_with(char::is_uppercase))
 }
 
 /// `Name` gives `name`, `URL` gives `url`, and `URLPath` gives `urlPath`.
@@ -39,10 +40,18 @@ fn decapitalised(name: &str) -> String {
 }
 
 /// Binds a Java method as a property too, if it is a getter or a setter.
-pub(in crate::jvm) fn java_accessor(out: &mut Builder, id: DefinitionId, name: &str, signature: SignatureId) {
+pub(in crate::jvm) fn java_accessor(
+    out: &mut Builder,
+    id: DefinitionId,
+    name: &str,
+    signature: SignatureId,
+) {
     let (names, declared) = match (&out[signature].parameters[..], after(name, "set")) {
         ([], _) if after(name, "is").is_some() => (vec![name.to_owned()], out[signature].returns),
-        ([], _) => (Vec::from_iter(after(name, "get").map(decapitalised)), out[signature].returns),
+        ([], _) => (
+            Vec::from_iter(after(name, "get").map(decapitalised)),
+            out[signature].returns,
+        ),
         ([only], Some(rest)) => {
             let names = [decapitalised(rest), format!("is{rest}")];
             (names.map(|it| setter_name(&it)).to_vec(), only.declared)
@@ -50,18 +59,34 @@ pub(in crate::jvm) fn java_accessor(out: &mut Builder, id: DefinitionId, name: &
         _ => return,
     };
     for name in names.iter().filter(|_| declared.is_some()) {
-        out.bind(name, Bind { declared, ..Bind::item(id, ACCESSOR) });
+        out.bind(
+            name,
+            Bind {
+                declared,
+                ..Bind::item(id, ACCESSOR)
+            },
+        );
     }
 }
 
 /// Lets a lambda implement an interface's one abstract method, also as in `Listener { … }`. Call it among its members.
-pub(in crate::jvm) fn functional_interface(out: &mut Builder, id: DefinitionId, method: DefinitionId) {
+pub(in crate::jvm) fn functional_interface(
+    out: &mut Builder,
+    id: DefinitionId,
+    method: DefinitionId,
+) {
     out.bind(CALL, Bind::item(method, Space::VALUE));
     let Some(called) = out[method].signature else {
         return;
     };
     let (signature, lambda) = (out.signature(), out.term(Term::Function(called)));
-    out.parameter(signature, "", ParameterKind::Positional, false, Some(lambda));
+    out.parameter(
+        signature,
+        "",
+        ParameterKind::Positional,
+        false,
+        Some(lambda),
+    );
     out[id].signature = Some(signature);
 }
 
@@ -77,16 +102,26 @@ impl<'t> Extractor<'t> {
         let Some(stem) = file_name(path).strip_suffix(".kt") else {
             return;
         };
-        let renamed = root.children().find(|&it| it.kind() == "file_annotation" && head(it) == "JvmName");
+        let renamed = root
+            .children()
+            .find(|&it| it.kind() == "file_annotation" && head(it) == "JvmName");
         let name = match renamed.and_then(jvm_name) {
             Some(name) => name.to_owned(),
             None => capitalised(&stem.replace(['.', '-'], "_")) + "Kt",
         };
-        let is_held = |it: Node<'_>| matches!(it.kind(), "function_declaration" | "property_declaration");
+        let is_held =
+            |it: Node<'_>| matches!(it.kind(), "function_declaration" | "property_declaration");
         if root.children().any(is_held) {
             let class = self.out.term(Term::Record(self.facade));
             let (space, flags) = (Space::TYPE, BindingFlags::SHARED);
-            self.out.bind(&name, Bind { space, flags, ..Bind::alias(class) });
+            self.out.bind(
+                &name,
+                Bind {
+                    space,
+                    flags,
+                    ..Bind::alias(class)
+                },
+            );
         }
     }
 
@@ -99,19 +134,36 @@ impl<'t> Extractor<'t> {
     }
 
     /// An extension takes its receiver first.
-    pub(super) fn show_function_to_java(&mut self, name: &str, node: Node<'t>, mut bind: Bind, target: Option<TermId>) {
+    pub(super) fn show_function_to_java(
+        &mut self,
+        name: &str,
+        node: Node<'t>,
+        mut bind: Bind,
+        target: Option<TermId>,
+    ) {
         let renamed = annotation_in(node, &["JvmName"]).and_then(jvm_name);
         let is_same = self.holder().is_some() && (renamed.is_none() || target.is_some());
         if is_same || has_modifier(node, "private") {
             return;
         }
-        if let Some(own) = target.and(bind.definition).and_then(|it| self.out[it].signature) {
+        if let Some(own) = target
+            .and(bind.definition)
+            .and_then(|it| self.out[it].signature)
+        {
             let signature = self.out.signature();
             self.out[signature] = self.out[own].clone();
-            self.out[signature].parameters.insert(0, Parameter::new(StrId::EMPTY, target));
+            self.out[signature]
+                .parameters
+                .insert(0, Parameter::new(StrId::EMPTY, target));
             bind.declared = Some(self.out.term(Term::Function(signature)));
         }
-        self.show_to_java(renamed.unwrap_or(name), Bind { space: Space::VALUE, ..bind });
+        self.show_to_java(
+            renamed.unwrap_or(name),
+            Bind {
+                space: Space::VALUE,
+                ..bind
+            },
+        );
     }
 
     pub(super) fn show_property_to_java(&mut self, name: &str, node: Node<'t>, bind: Bind) {
@@ -128,18 +180,35 @@ impl<'t> Extractor<'t> {
         let held = bind.declared.unwrap_or(TermId::UNKNOWN);
         let (getter, setter) = match after(name, "is") {
             Some(rest) => (name.to_owned(), format!("set{rest}")),
-            None => (format!("get{}", capitalised(name)), format!("set{}", capitalised(name))),
+            None => (
+                format!("get{}", capitalised(name)),
+                format!("set{}", capitalised(name)),
+            ),
         };
         let renamed = annotation_in(node, &["JvmName"]).filter(|it| it.text().starts_with("@get"));
         let parameters = &[TermId::UNKNOWN, held][usize::from(!is_extension)..];
-        let mut accessors = vec![(renamed.and_then(jvm_name).unwrap_or(&getter), parameters.len() - 1, Some(held))];
-        if node.part("binding_pattern_kind").is_some_and(|it| it.has("var")) {
+        let mut accessors = vec![(
+            renamed.and_then(jvm_name).unwrap_or(&getter),
+            parameters.len() - 1,
+            Some(held),
+        )];
+        if node
+            .part("binding_pattern_kind")
+            .is_some_and(|it| it.has("var"))
+        {
             accessors.push((&setter, parameters.len(), None));
         }
         for (name, count, returns) in accessors {
             let declared = Some(self.out.function_type(&parameters[..count], returns));
             let (definition, flags) = (bind.definition, bind.flags);
-            self.show_to_java(name, Bind { definition, flags, ..Bind::variable(Timing::Hoisted, declared, None) });
+            self.show_to_java(
+                name,
+                Bind {
+                    definition,
+                    flags,
+                    ..Bind::variable(Timing::Hoisted, declared, None)
+                },
+            );
         }
     }
 }

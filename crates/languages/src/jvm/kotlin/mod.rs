@@ -36,7 +36,9 @@ pub(super) const COMPANION: &str = "<companion>";
 const STANDARD: &str = "kotlin";
 
 /// The first words of packages that code may spell out without importing from them.
-const PACKAGE_ROOTS: [&str; 7] = ["java", "javax", "kotlin", "kotlinx", "com", "org", "android"];
+const PACKAGE_ROOTS: [&str; 7] = [
+    "java", "javax", "kotlin", "kotlinx", "com", "org", "android",
+];
 
 /// The model of a package. The packages that are imported by default share one.
 pub(super) fn model(package: &str) -> Option<&'static FileFacts> {
@@ -132,7 +134,8 @@ impl<'t> Extractor<'t> {
 
     fn file(&mut self, path: &str, root: Node<'t>) {
         let package = root.part("package_header").map(path_in).unwrap_or_default();
-        self.package_roots.extend(package.first().map(|it| it.text()));
+        self.package_roots
+            .extend(package.first().map(|it| it.text()));
         if path != STANDARD {
             let standard = self.out.module(STANDARD);
             self.out.glob(ScopeId::ROOT, standard, true);
@@ -173,12 +176,16 @@ impl<'t> Extractor<'t> {
             term = self.out.silent_member(term, spelling(name), space);
         }
         let name = self.out.intern(spelling(last));
-        self.out.refer(term, name, ReferenceKind::Import, last.start());
+        self.out
+            .refer(term, name, ReferenceKind::Import, last.start());
         if is_glob {
             self.out.glob(self.out.scope(), term, true);
         } else {
-            let alias = node.part("import_alias").and_then(|it| it.children().next());
-            self.out.bind(spelling(alias.unwrap_or(last)), Bind::alias(term));
+            let alias = node
+                .part("import_alias")
+                .and_then(|it| it.children().next());
+            self.out
+                .bind(spelling(alias.unwrap_or(last)), Bind::alias(term));
         }
     }
 }

@@ -19,7 +19,10 @@ pub(super) fn is_accessor(node: &Node<'_>) -> bool {
 impl<'t> Extractor<'t> {
     /// The class in whose body the code stands directly.
     pub(super) fn holder(&self) -> Option<Class<'t>> {
-        self.classes.last().copied().filter(|it| it.members == self.out.scope())
+        self.classes
+            .last()
+            .copied()
+            .filter(|it| it.members == self.out.scope())
     }
 
     /// A companion's members are also its class's, for subclasses, imports and Java.
@@ -33,7 +36,9 @@ impl<'t> Extractor<'t> {
 
     /// One that has code of its own, or takes part in overriding, is a method at heart.
     fn kind_of_property(&self, node: Node<'t>, has_code: bool) -> DefinitionKind {
-        let is_virtual = ["override", "open", "abstract"].iter().any(|it| has_modifier(node, it));
+        let is_virtual = ["override", "open", "abstract"]
+            .iter()
+            .any(|it| has_modifier(node, it));
         match self.holder() {
             _ if has_modifier(node, "const") => DefinitionKind::Constant,
             _ if has_code || is_virtual || node.has("receiver_type") => DefinitionKind::Property,
@@ -51,7 +56,11 @@ impl<'t> Extractor<'t> {
         let (Some(variable), Some(name), true) = (variable, name, is_member) else {
             return self.local_property(node);
         };
-        let accessors: Vec<Node<'t>> = node.children().filter(is_accessor).chain(later.iter().copied()).collect();
+        let accessors: Vec<Node<'t>> = node
+            .children()
+            .filter(is_accessor)
+            .chain(later.iter().copied())
+            .collect();
         let has_code = accessors.iter().any(|it| it.has("function_body"));
         let (kind, class) = (self.kind_of_property(node, has_code), self.holder());
         let (id, _, target) = self.open_member(name, kind, node, None);
@@ -59,11 +68,15 @@ impl<'t> Extractor<'t> {
         self.out[id].span.end = later.last().unwrap_or(&node).span().end;
         let is_required = class.is_some_and(|it| it.is_interface) && !has_code;
         let flags = &mut self.out[id].flags;
-        flags.set(DefinitionFlags::ABSTRACT, is_required || has_modifier(node, "abstract"));
+        flags.set(
+            DefinitionFlags::ABSTRACT,
+            is_required || has_modifier(node, "abstract"),
+        );
         flags.set(DefinitionFlags::FINAL, has_modifier(node, "private"));
 
         let declared = self.declared(variable);
-        self.out.enter_scope(class.map_or(self.out.scope(), |it| it.initialiser));
+        self.out
+            .enter_scope(class.map_or(self.out.scope(), |it| it.initialiser));
         let value = self.initial_value(node);
         self.out.close_scope();
         if let Some((value, declared)) = value.zip(declared) {
@@ -83,17 +96,39 @@ impl<'t> Extractor<'t> {
             Some(_) => Space::EXTENSION,
             None => spaces_of(type_in(variable), assigned(node)),
         };
-        self.bind_property(id, node, spelling(name), space, held.unwrap_or(TermId::UNKNOWN));
+        self.bind_property(
+            id,
+            node,
+            spelling(name),
+            space,
+            held.unwrap_or(TermId::UNKNOWN),
+        );
     }
 
-    fn bind_property(&mut self, id: DefinitionId, node: Node<'t>, name: &str, space: Space, held: TermId) {
-        let bind = Bind { declared: Some(held), ..self.item(id, node, space) };
+    fn bind_property(
+        &mut self,
+        id: DefinitionId,
+        node: Node<'t>,
+        name: &str,
+        space: Space,
+        held: TermId,
+    ) {
+        let bind = Bind {
+            declared: Some(held),
+            ..self.item(id, node, space)
+        };
         self.bind_member(name, bind);
         self.show_property_to_java(name, node, bind);
     }
 
     /// Gives what a getter returns.
-    fn accessor(&mut self, node: Node<'t>, label: &'t str, target: Option<TermId>, held: Option<TermId>) -> Option<TermId> {
+    fn accessor(
+        &mut self,
+        node: Node<'t>,
+        label: &'t str,
+        target: Option<TermId>,
+        held: Option<TermId>,
+    ) -> Option<TermId> {
         self.annotations(node.part("modifiers"));
         self.within_function(label, target, |this| {
             this.local("field", Space::FIELD, held, None);
@@ -118,7 +153,12 @@ impl<'t> Extractor<'t> {
     }
 
     /// A parameter with `val` or `var` is a property. Any other is seen by the initialisers.
-    pub(super) fn constructor_properties(&mut self, class: Class<'t>, list: Node<'t>, signature: SignatureId) {
+    pub(super) fn constructor_properties(
+        &mut self,
+        class: Class<'t>,
+        list: Node<'t>,
+        signature: SignatureId,
+    ) {
         let written = list.children().filter(|it| it.kind() == "class_parameter");
         let named = written.filter_map(|it| Some((it, it.part("simple_identifier")?)));
         for ((node, name), parameter) in named.zip(self.out[signature].parameters.clone()) {
@@ -133,7 +173,12 @@ impl<'t> Extractor<'t> {
                 self.out.close_scope();
                 continue;
             }
-            let id = self.declare(name, self.kind_of_property(node, false), node, assigned(node));
+            let id = self.declare(
+                name,
+                self.kind_of_property(node, false),
+                node,
+                assigned(node),
+            );
             self.out.enter_definition(id);
             self.modifiers(id, node);
             self.out.leave_definition();
@@ -153,26 +198,46 @@ impl<'t> Extractor<'t> {
     pub(super) fn local_property(&mut self, node: Node<'t>) {
         self.annotations(node.part("modifiers"));
         let value = self.initial_value(node);
-        if let Some(names) = node.children().find(|it| it.kind().ends_with("variable_declaration")) {
+        if let Some(names) = node
+            .children()
+            .find(|it| it.kind().ends_with("variable_declaration"))
+        {
             self.variables(names, value, assigned(node));
         }
     }
 
     /// Binds one variable, or several to the components of a value.
-    pub(super) fn variables(&mut self, node: Node<'t>, value: Option<TermId>, written: Option<Node<'t>>) {
+    pub(super) fn variables(
+        &mut self,
+        node: Node<'t>,
+        value: Option<TermId>,
+        written: Option<Node<'t>>,
+    ) {
         if let Some(name) = node.part("simple_identifier") {
             let declared = self.declared(node);
-            return self.local(spelling(name), spaces_of(type_in(node), written), declared, value);
+            return self.local(
+                spelling(name),
+                spaces_of(type_in(node), written),
+                declared,
+                value,
+            );
         }
         for (index, part) in node.children().enumerate() {
             let name = part.part("simple_identifier").map_or("_", spelling);
-            let component = value.map(|it| self.implied_call(it, &format!("component{}", index + 1), &[]));
+            let component =
+                value.map(|it| self.implied_call(it, &format!("component{}", index + 1), &[]));
             let declared = self.declared(part);
             self.local(name, Space::FIELD, declared, component);
         }
     }
 
-    pub(super) fn local(&mut self, name: &'t str, space: Space, declared: Option<TermId>, value: Option<TermId>) {
+    pub(super) fn local(
+        &mut self,
+        name: &'t str,
+        space: Space,
+        declared: Option<TermId>,
+        value: Option<TermId>,
+    ) {
         let value = value.or(declared.is_none().then_some(TermId::UNKNOWN));
         self.out.local(name, space, declared, value);
         self.known.declare(name);
@@ -185,7 +250,13 @@ impl<'t> Extractor<'t> {
         let is_named = |it: &&(&str, TermId)| label.is_none_or(|label| it.0 == label);
         let mut lambdas = Vec::new();
         let mut this = TermId::UNKNOWN;
-        for &(_, term) in self.receivers.iter().rev().filter(is_named).take(MOST_LAMBDAS) {
+        for &(_, term) in self
+            .receivers
+            .iter()
+            .rev()
+            .filter(is_named)
+            .take(MOST_LAMBDAS)
+        {
             if label.is_some() || !matches!(self.out[term], Term::Parameter { .. }) {
                 this = term;
                 break;

@@ -65,26 +65,39 @@ fn ended(node: Node<'_>) -> Option<(usize, String)> {
 /// A line that starts with `(` is read as the arguments of the line above.
 fn statement_in_brackets(call: Node<'_>) -> Option<(usize, String)> {
     let (callee, suffix) = (call.children().next()?, call.part("call_suffix")?);
-    let gap = call.file_text().get(callee.bytes().end..suffix.bytes().start)?;
+    let gap = call
+        .file_text()
+        .get(callee.bytes().end..suffix.bytes().start)?;
     ended(callee).filter(|_| gap.contains('\n') && suffix.text().starts_with('('))
 }
 
 /// `class A { val b = 1 }` lacks the end of its last member.
 fn body_on_one_line(body: Node<'_>) -> Option<(usize, String)> {
-    let last = body.children().next_back().filter(|it| it.kind() != "enum_entry")?;
+    let last = body
+        .children()
+        .next_back()
+        .filter(|it| it.kind() != "enum_entry")?;
     let rest = body.file_text().get(last.bytes().end..body.bytes().end)?;
     ended(last).filter(|_| rest.trim_start_matches([' ', '\t']) == "}")
 }
 
 /// In `if (a) set(b)`, `set` is read as a property's accessor.
 fn accessor_as_branch(body: Node<'_>) -> Option<(usize, String)> {
-    let word = body.children().next().filter(|it| matches!(it.kind(), "getter" | "setter"))?;
+    let word = body
+        .children()
+        .next()
+        .filter(|it| matches!(it.kind(), "getter" | "setter"))?;
     matches!(word.text(), "get" | "set").then(|| (word.bytes().start, "_".to_owned()))
 }
 
 /// `internal sealed interface A { … }` is also a row of infix calls, unless it is a word shorter.
 fn class_as_expression(statement: Node<'_>) -> Option<(usize, String)> {
-    let inward = |it: &Node<'_>| matches!(it.kind(), "infix_expression" | "call_expression" | "prefix_expression");
+    let inward = |it: &Node<'_>| {
+        matches!(
+            it.kind(),
+            "infix_expression" | "call_expression" | "prefix_expression"
+        )
+    };
     let mut node = statement;
     while node.kind() == "prefix_expression" && node.has("annotation") {
         node = node.children().next_back()?;
@@ -92,7 +105,9 @@ fn class_as_expression(statement: Node<'_>) -> Option<(usize, String)> {
     let words = node.text().split_inclusive(' ').take(MOST_MODIFIERS + 1);
     let is_word = |it: &&str| it.trim_end().bytes().all(|it| it.is_ascii_lowercase());
     let words: Vec<&str> = words.take_while(is_word).collect();
-    let keyword = words.iter().position(|it| matches!(*it, "class " | "interface " | "object "))?;
+    let keyword = words
+        .iter()
+        .position(|it| matches!(*it, "class " | "interface " | "object "))?;
     (keyword > 0 && inward(&node)).then(|| {
         let blank = " ".repeat(words[0].len());
         (node.bytes().start, words[1..=keyword].concat() + &blank)

@@ -10,7 +10,10 @@ use crate::lowering::Lowering;
 use crate::syntax::Node;
 
 fn modifiers(declaration: Node<'_>) -> impl DoubleEndedIterator<Item = Node<'_>> {
-    declaration.part("modifiers").into_iter().flat_map(Node::children)
+    declaration
+        .part("modifiers")
+        .into_iter()
+        .flat_map(Node::children)
 }
 
 pub(super) fn has_modifier(declaration: Node<'_>, word: &str) -> bool {
@@ -28,7 +31,11 @@ pub(super) fn has_modifier(declaration: Node<'_>, word: &str) -> bool {
 /// The last name of a type, or of the type in an annotation, a supertype or a receiver.
 pub(super) fn head(node: Node<'_>) -> &str {
     let mut inward = std::iter::successors(Some(node), |it| {
-        it.children().find(|it| is_type(*it) || it.kind() == "constructor_invocation" || it.kind() == "explicit_delegation")
+        it.children().find(|it| {
+            is_type(*it)
+                || it.kind() == "constructor_invocation"
+                || it.kind() == "explicit_delegation"
+        })
     });
     let named = inward.find(|it| matches!(it.kind(), "user_type" | "function_type"));
     let name = named.and_then(|it| it.children().rfind(|it| it.kind() == "type_identifier"));
@@ -54,7 +61,9 @@ pub(super) fn spaces_of(written: Option<Node<'_>>, value: Option<Node<'_>>) -> S
     match inward.find(|it| it.kind() == "function_type") {
         Some(it) if it.has("receiver_type") => Space::FIELD | Space::VALUE | Space::EXTENSION,
         Some(_) => Space::FIELD | Space::VALUE,
-        None if value.is_some_and(|it| matches!(it.kind(), "lambda_literal" | "anonymous_function")) => {
+        None if value
+            .is_some_and(|it| matches!(it.kind(), "lambda_literal" | "anonymous_function")) =>
+        {
             Space::FIELD | Space::VALUE
         }
         None => Space::FIELD,
@@ -95,7 +104,8 @@ impl<'t> Extractor<'t> {
             path = Some(match path {
                 Some(of) => {
                     self.out.mark(of, ReferenceKind::Type);
-                    self.out.member(of, spelling(part), Space::TYPE, part.start())
+                    self.out
+                        .member(of, spelling(part), Space::TYPE, part.start())
                 }
                 None => self.out.name(spelling(part), Space::TYPE, part.start()),
             });
@@ -132,7 +142,9 @@ impl<'t> Extractor<'t> {
             by_name.insert(name.text(), id);
         }
         for bounded in children("type_parameters").chain(children("type_constraints")) {
-            let id = bounded.part("type_identifier").and_then(|it| by_name.get(it.text()));
+            let id = bounded
+                .part("type_identifier")
+                .and_then(|it| by_name.get(it.text()));
             // Every type is within the bound `Any`.
             let bound = type_in(bounded).filter(|&it| head(it) != "Any");
             if let Some((&id, bound)) = id.zip(bound) {
@@ -177,7 +189,8 @@ impl<'t> Extractor<'t> {
         if self.classes.is_empty() {
             let is_private = has_modifier(declaration, "private") || self.script.is_some();
             bind.flags.set(BindingFlags::UNLISTED, is_private);
-            bind.flags.set(BindingFlags::DORMANT, has_modifier(declaration, "actual"));
+            bind.flags
+                .set(BindingFlags::DORMANT, has_modifier(declaration, "actual"));
         }
         bind
     }
@@ -191,7 +204,10 @@ impl<'t> Extractor<'t> {
             () => Visibility::Public,
         };
         let rest = declaration.parts().filter(|it| it.kind() != "modifiers");
-        if let Some(first) = modifiers(declaration).chain(rest).find(|it| it.kind() != "annotation") {
+        if let Some(first) = modifiers(declaration)
+            .chain(rest)
+            .find(|it| it.kind() != "annotation")
+        {
             self.out[id].header.start = first.start().min(self.out[id].header.end);
         }
         let terms = self.annotations(declaration.part("modifiers"));
