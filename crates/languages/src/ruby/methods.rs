@@ -2,7 +2,7 @@
 
 use callweave_facts::{
     Bind, BindingFlags, DefinitionFlags, DefinitionId, DefinitionKind, ParameterKind, ScopeId,
-    ScopeKind, SignatureId, Space, Span, Term, TermId, Visibility,
+    ScopeKind, SignatureId, Span, Term, TermId, Visibility,
 };
 
 use super::literals::items;
