@@ -185,10 +185,16 @@ impl<'t> Sites<'_, 't> {
             }
             _ => None,
         };
-        if let Some((of, name)) =
-            member.filter(|it| !found && !self.solver.knows_all_members(self.unit, it.0))
+        let member = member
+            .filter(|_| !found)
+            .map(|(of, name)| (of, without_arity(name)));
+        if let Some((_, name)) = member.filter(|it| self.solver.knows_all_members(self.unit, it.0))
         {
-            let name = without_arity(name);
+            // Only another package can have given the type this method.
+            targets.outside = targets
+                .outside
+                .or(Some(self.solver.types.outside("", name)));
+        } else if let Some((of, name)) = member {
             let guesses = if targets.is_surely_outside() {
                 let of = self.implied_receiver(callee).unwrap_or(of);
                 self.extending_outside(of, name, &written)

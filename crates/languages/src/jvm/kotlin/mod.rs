@@ -179,7 +179,9 @@ impl<'t> Extractor<'t> {
         self.out
             .refer(term, name, ReferenceKind::Import, last.start());
         if is_glob {
-            self.out.glob(self.out.scope(), term, true);
+            // The standard model passes on Java's collections, which are Kotlin's too.
+            let is_passed_on = self.out.facts_mut().path == STANDARD;
+            self.out.glob(self.out.scope(), term, !is_passed_on);
         } else {
             let alias = node
                 .part("import_alias")

@@ -15,7 +15,10 @@ const MOST_MODIFIERS: usize = 5;
 pub(super) fn parse(text: &str) -> Tree<'_> {
     let (mut tree, mut read) = (GRAMMAR.parse(text), None::<String>);
     for _ in 0..MOST_ROUNDS {
-        let edits = edits(&tree);
+        let mut edits = edits(&tree);
+        if tree.fault.is_some() && read.is_none() {
+            edits.extend(annotated_function_types(text));
+        }
         if edits.is_empty() {
             break;
         }
@@ -53,6 +56,16 @@ fn edits(tree: &Tree<'_>) -> Vec<(usize, String)> {
         pending.extend(node.children());
     }
     edits
+}
+
+/// In `@Composable () -> Unit`, the brackets are read as the annotation's. The annotation is blanked.
+fn annotated_function_types(text: &str) -> impl Iterator<Item = (usize, String)> {
+    text.match_indices('@').filter_map(|(at, _)| {
+        let rest = text[at + 1..].trim_start_matches(|it: char| it.is_alphanumeric());
+        let is_label = text[..at].ends_with(char::is_alphanumeric);
+        (rest.starts_with(" (") && !is_label)
+            .then(|| (at, " ".repeat(text.len() - at - rest.len())))
+    })
 }
 
 /// Writes `;` over the white space after a node.
