@@ -89,6 +89,8 @@ pub struct Dialect {
     pub constructor: Option<&'static str>,
     /// The member that calling an instance or a record runs.
     pub call: Option<&'static str>,
+    /// The same, as a call that has tiers sees it. [`call`](Self::call) may also name what only a lambda stands for.
+    pub invocation: Option<&'static str>,
     /// The method whose result is searched when a type lacks a member.
     pub deref: Option<&'static str>,
     /// The method that reading a field calls on the field's value, if it has one.
@@ -160,6 +162,7 @@ impl Dialect {
         index: "",
         constructor: None,
         call: None,
+        invocation: None,
         deref: None,
         descriptor: None,
         fallback: None,

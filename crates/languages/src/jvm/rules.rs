@@ -20,6 +20,7 @@ static DIALECT: Dialect = Dialect {
     index: "get",
     constructor: Some(CONSTRUCTOR),
     call: Some(CALL),
+    invocation: Some(kotlin::INVOKE),
     companion: Some(kotlin::COMPANION),
     overloading: Overloading::Inherited,
     closed: true,

@@ -15,7 +15,12 @@ fn is_subscript(suffix: Node<'_>) -> bool {
 }
 
 fn is_call(piece: Option<&Piece<'_>>) -> bool {
-    matches!(piece, Some(&Piece::Arguments(suffix)) if !is_subscript(suffix))
+    matches!(piece, Some(&Piece::Arguments(suffix)) if !is_subscript(suffix) && !is_optional(suffix))
+}
+
+/// In `done?(1)`, `done` is a property that may hold a closure, even beside a method of its name.
+fn is_optional(suffix: Node<'_>) -> bool {
+    suffix.file_text()[..suffix.bytes().start].ends_with('?')
 }
 
 fn is_range(node: Node<'_>) -> bool {

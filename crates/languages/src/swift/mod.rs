@@ -98,7 +98,7 @@ struct Body {
 
 fn extract(path: &str, text: &str) -> FileFacts {
     let mut tree = GRAMMAR.parse(text);
-    let repaired = tree.fault.and_then(|_| without_empty_tuples(text));
+    let repaired = tree.fault.and_then(|_| repair(text));
     if let Some(repaired) = &repaired {
         tree = GRAMMAR.parse(repaired);
     }
@@ -130,9 +130,18 @@ fn extract(path: &str, text: &str) -> FileFacts {
     extractor.out.finish()
 }
 
-/// The text with [`EMPTY_TUPLE`] for each `()` that stands as a value, if it has one.
-fn without_empty_tuples(text: &str) -> Option<String> {
-    let (mut repaired, mut is_changed) = (String::with_capacity(text.len()), false);
+/// A text of the same length without the valid code that the grammar refuses, if there is any.
+fn repair(text: &str) -> Option<String> {
+    let repaired = without_empty_tuples(text)
+        .replace("#error(", "//rror(")
+        .replace("#warning(", "//arning(")
+        .replace(" in try ", " in     ");
+    (repaired != text).then_some(repaired)
+}
+
+/// The text with [`EMPTY_TUPLE`] for each `()` that stands as a value.
+fn without_empty_tuples(text: &str) -> String {
+    let mut repaired = String::with_capacity(text.len());
     let mut stretches = text.split("()").peekable();
     while let Some(before) = stretches.next() {
         repaired.push_str(before);
@@ -143,9 +152,8 @@ fn without_empty_tuples(text: &str) -> Option<String> {
                 .trim_start_matches(' ')
                 .starts_with([')', ',', '}', '\r', '\n']);
         repaired.push_str(if is_value { EMPTY_TUPLE } else { "()" });
-        is_changed |= is_value;
     }
-    is_changed.then_some(repaired)
+    repaired
 }
 
 /// A name without the backticks that let it be a keyword.

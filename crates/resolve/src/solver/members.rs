@@ -154,7 +154,14 @@ impl<'t> Solver<'t> {
                 }
             } else if self.are_overloads(found) {
                 let more = self.in_extensions(ancestor, lookup);
-                found = self.types.union(&[found, more]);
+                let mut all = self.types.alternatives(found);
+                // A requirement stands for the default that an extension gives it.
+                if self.dialect.extensions_add_bases && self.are_overloads(more) {
+                    self.add_inherited(&mut all, more);
+                } else {
+                    all.push(more);
+                }
+                found = self.types.union(&all);
             }
             if found == Ty::ABSENT {
                 let is_opaque = ancestor == Ty::UNKNOWN

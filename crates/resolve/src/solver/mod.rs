@@ -9,6 +9,7 @@
 mod access;
 mod ancestry;
 mod calls;
+mod costs;
 mod extensions;
 mod flaws;
 mod generics;
@@ -21,6 +22,7 @@ mod narrowing;
 mod objects;
 mod outside;
 mod overloads;
+mod overriding;
 mod reified;
 mod selection;
 mod terms;

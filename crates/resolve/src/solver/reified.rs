@@ -2,8 +2,8 @@
 
 use callweave_facts::{DefinitionFlags, DefinitionKind, Space, Term};
 
+use super::costs::{CONSTRUCTION, Candidate, Cost, GENERIC, UNSETTLED};
 use super::generics::Solutions;
-use super::selection::{CONSTRUCTION, Candidate, Cost, GENERIC, UNSETTLED};
 use super::{Arguments, Def, Function, Shape, Solver, Ty};
 
 impl<'t> Solver<'t> {

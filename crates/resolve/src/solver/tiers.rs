@@ -12,7 +12,7 @@ use callweave_facts::{
 };
 use smallvec::SmallVec;
 
-use super::selection::Cost;
+use super::costs::Cost;
 use super::types::{Access, Place};
 use super::{Arguments, Def, List, Query, Shape, Solver, Ty, Tys, Unit};
 
@@ -308,7 +308,7 @@ impl<'t> Solver<'t> {
         let value = self.read(field);
         if self.as_function(value).is_some() {
             search.tiers.push(field);
-        } else if let Some(call) = self.dialect.call {
+        } else if let Some(call) = self.dialect.invocation {
             let method = self.member(value, call, Space::VALUE);
             if self.is_place(method) {
                 self.add_tier(method, search);

@@ -2,8 +2,8 @@
 
 use callweave_facts::{ReferenceKind, Signature, Space, Term, TermId};
 
+use super::INVOKE;
 use super::{Extractor, is_capitalised, spelling};
-use crate::jvm::CALL;
 use crate::lowering::Lowering;
 use crate::syntax::Node;
 
@@ -98,7 +98,7 @@ impl<'t> Extractor<'t> {
             }
         }
         let call = self.out.call(callee, &arguments, suffix.start());
-        match of.filter(|_| name == "invoke") {
+        match of.filter(|_| name == INVOKE) {
             Some(function) => {
                 let direct = self.out.silent_call(function, &arguments);
                 self.out.first(&[call, direct])
@@ -138,7 +138,7 @@ impl<'t> Extractor<'t> {
             .silent_name(name, callee_spaces(name) | Space::EXTENSION);
         if self.known.is_local(name) {
             let local = self.out.silent_name(name, Space::FIELD);
-            let invoke = self.out.silent_member(local, CALL, Space::VALUE);
+            let invoke = self.implied_member(local, INVOKE, Space::VALUE);
             callee = self.out.first(&[callee, invoke, local]);
         }
         let name = self.out.intern(name);

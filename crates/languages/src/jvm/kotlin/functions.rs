@@ -143,7 +143,7 @@ impl<'t> Extractor<'t> {
         );
         self.bind_member(name, bind);
         self.show_function_to_java(name, node, bind, target);
-        if name == "invoke" && has_modifier(node, "operator") && !is_extension {
+        if name == super::INVOKE && has_modifier(node, "operator") && !is_extension {
             self.bind_invoke(bind);
         }
     }

@@ -32,6 +32,9 @@ pub(super) static LIBRARY: Library = Library::new(Language::Kotlin, include_str!
 /// The other name of a class's companion object, whatever it is called.
 pub(super) const COMPANION: &str = "<companion>";
 
+/// The operator that calling an object runs.
+pub(super) const INVOKE: &str = "invoke";
+
 /// The model that every file imports.
 const STANDARD: &str = "kotlin";
 
