@@ -106,6 +106,15 @@ fn extreme_files_cost_only_themselves() {
         ("java", "class A { int x = ", "; }"),
         ("c", "int f() { ", "; }"),
         ("cc", "int x = ", ";"),
+        ("kt", "val x = ", "\n"),
+        ("cs", "class A { int x = ", "; }"),
+        ("php", "<?php $x = ", ";"),
+        ("rb", "x = ", "\n"),
+        ("swift", "let x = ", "\n"),
+        ("dart", "var x = ", ";"),
+        ("sh", "x=$", "\n"),
+        ("vue", "<template>{{ ", " }}</template>"),
+        ("svelte", "<p>{", "}</p>"),
     ];
     for (extension, start, end) in frames {
         let shapes = [

@@ -3,6 +3,7 @@
 mod dump;
 mod project;
 mod shared_names;
+mod specs;
 
 use std::collections::BTreeMap;
 use std::fs;
