@@ -30,6 +30,9 @@ const CALLERS_BY_NAME: &[(&str, usize)] = &[
     ("usort", 1),
 ];
 
+/// What containers call the function or the method that gives an instance of the class that it is passed.
+const LOCATORS: &[&str] = &["app", "get", "make", "resolve"];
+
 impl<'t> Extractor<'t> {
     pub(super) fn arguments(&mut self, call: Node<'t>) -> Vec<TermId> {
         let lower = |argument: Node<'t>| {
@@ -55,7 +58,13 @@ impl<'t> Extractor<'t> {
         let arguments = self.arguments(node);
         let call = self.out.call(callee, &arguments, at);
         self.assertion(node);
-        call
+        match arguments.first().map(|&it| &self.out[it]) {
+            Some(&Term::ClassOf(instance)) if LOCATORS.contains(&callee_name(node)) => {
+                let located = self.likely(instance);
+                self.out.first(&[call, located])
+            }
+            _ => call,
+        }
     }
 
     pub(super) fn method_call(&mut self, node: Node<'t>) -> TermId {
