@@ -79,7 +79,15 @@ pub(super) fn plan(tree: &dyn Tree, test: &TestName<'_>) -> Plan {
             select: |it| it,
         };
     }
-    let name = test.names.last().zip(tests.first()).filter(|_| !is_group);
+    let text = text_of(tree, "", test.path).unwrap_or_default();
+    let is_spelled = |it: &&Definition| {
+        it.kind != DefinitionKind::TestCase || has_written_title(it.header.of(&text))
+    };
+    let name = test
+        .names
+        .last()
+        .zip(tests.first())
+        .filter(|_| !is_group && tests.iter().all(is_spelled));
     Plan {
         runner: "minitest",
         suite: bundled(tree, folder, "rake test"),
@@ -88,6 +96,19 @@ pub(super) fn plan(tree: &dyn Tree, test: &TestName<'_>) -> Plan {
             .and_then(|(name, it)| name_pattern(name, it.kind == DefinitionKind::TestCase)),
         select: |names| vec!["-n".to_owned(), format!("/{}/", names.join("|"))],
     }
+}
+
+/// Otherwise the test has no title, or one that is worked out when it runs.
+fn has_written_title(header: &str) -> bool {
+    let rest = header
+        .trim_start_matches(char::is_alphabetic)
+        .trim_start_matches([' ', '(']);
+    let mut letters = rest.chars();
+    let after = letters
+        .next()
+        .filter(|it| matches!(it, '"' | '\''))
+        .and_then(|quote| letters.as_str().split_once(quote));
+    after.is_some_and(|it| it.1.trim_matches([' ', ')']).is_empty())
 }
 
 /// A pattern for a test's method. A title gives `test_0001_a title` in a spec, and `test_a_title` in Rails.
