@@ -26,7 +26,11 @@ impl<'t> Extractor<'t> {
         receiver: Option<TermId>,
         block: Node<'t>,
     ) -> TermId {
-        let (here, written) = (self.here, call.field("receiver"));
+        let written = call.field("receiver");
+        let here = Context {
+            is_plain_block: false,
+            ..self.here
+        };
         let context = match (name, written.zip(receiver)) {
             ("lambda", None) => return self.lambda(block.field("parameters"), Some(block)),
             ("instance_eval" | "instance_exec", Some((_, object))) => here.evaluated_on(object),
@@ -40,6 +44,17 @@ impl<'t> Extractor<'t> {
                 here.running_on(Side::Instance)
             }
             ("define_method" | "define_singleton_method", _) => here.evaluated_on(TermId::UNKNOWN),
+            ("configure", Some((written, _)))
+                if written.text().trim_start_matches("::") == "RSpec" =>
+            {
+                Context {
+                    is_plain_block: true,
+                    ..here
+                }
+            }
+            ("draw", Some((written, _))) if written.text().ends_with("routes") => {
+                here.evaluated_on(self.rails_object("::ActionDispatch::Routing::Mapper"))
+            }
             _ if lists(YIELDING_ONE, name) || lists(KEEPING_SELF, name) => here,
             // `Builder.define do … end` may well evaluate its block on an object of its own.
             (_, Some((written, _)))
@@ -54,13 +69,18 @@ impl<'t> Extractor<'t> {
             }
             _ => self.deferred(),
         };
-        self.block(Some(block), context, lists(YIELDING_ONE, name))
+        let value = self.block(Some(block), context, lists(YIELDING_ONE, name));
+        self.rails_block(name, value);
+        value
     }
 
     /// In a method, a block keeps its `self`. One that a class's body hands over may run on the class or on an
     /// instance, and one at the top of a file on anything.
     fn deferred(&mut self) -> Context<'t> {
-        let here = self.here;
+        let here = Context {
+            is_plain_block: false,
+            ..self.here
+        };
         if here.group.is_some() && here.is_body {
             here.running_on(Side::Instance)
         } else if here.is_body {

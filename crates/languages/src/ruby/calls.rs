@@ -9,6 +9,16 @@ use crate::syntax::Node;
 /// With an argument, these give an array rather than an element.
 const TAKING: &str = "first last pop shift sample min max";
 
+/// What these give by convention, whatever their receiver.
+const CONVERSIONS: [(&str, &str); 6] = [
+    ("to_s", "String"),
+    ("to_sym", "Symbol"),
+    ("to_i", "Integer"),
+    ("to_f", "Float"),
+    ("to_a", "Array"),
+    ("to_h", "Hash"),
+];
+
 impl<'t> Extractor<'t> {
     /// A local, else a call.
     pub(super) fn bare_name(&mut self, name: &'t str, at: u32) -> TermId {
@@ -81,6 +91,12 @@ impl<'t> Extractor<'t> {
         }
         let mut given = self.arguments(arguments(node));
         let has_walked_block = is_macro && self.class_macro(name, node);
+        if self.here.is_body
+            && written
+                .is_some_and(|it| matches!(it.text(), "singleton_class" | "self.singleton_class"))
+        {
+            self.singleton_attributes(name, node);
+        }
         if let Some(block) = node.field("block").filter(|_| !has_walked_block) {
             let value = self.block_of(name, node, receiver, block);
             let place = given
@@ -111,6 +127,11 @@ impl<'t> Extractor<'t> {
             (Some(named), _) => named,
             (_, Some(of)) if arguments(node).next().is_some() && lists(TAKING, name) => {
                 self.likely(of)
+            }
+            (_, Some(_)) if let Some((_, class)) = CONVERSIONS.iter().find(|it| it.0 == name) => {
+                let converted = self.out.builtin(class, &[]);
+                let converted = self.likely(converted);
+                self.out.first(&[call, converted])
             }
             (_, Some(of)) => self.record_from(name, node, of, call),
             (_, None) => {

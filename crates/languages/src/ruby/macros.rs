@@ -46,9 +46,32 @@ impl<'t> Extractor<'t> {
         false
     }
 
-    /// A writer may be given anything, so the variable's other values are only likely.
+    /// `singleton_class.attr_reader :a`, or the same through `send`.
+    pub(super) fn singleton_attributes(&mut self, name: &str, call: Node<'t>) {
+        let given = names_given(call);
+        let (name, names) = match (name, &given[..]) {
+            ("send" | "__send__", [first, rest @ ..]) => (first.0, rest),
+            (_, all) => (name, all),
+        };
+        if let Some(kind @ ("reader" | "writer" | "accessor")) = name.strip_prefix("attr_") {
+            let around = self.here;
+            self.here = Context {
+                side: Side::Class,
+                visibility: Visibility::Public,
+                ..around
+            };
+            self.accessors(names, call, kind != "writer", kind != "reader");
+            self.here = around;
+        }
+    }
+
     pub(super) fn attributes(&mut self, call: Node<'t>, reads: bool, writes: bool) {
-        for (name, node) in names_given(call) {
+        self.accessors(&names_given(call), call, reads, writes);
+    }
+
+    /// A writer may be given anything, so the variable's other values are only likely.
+    fn accessors(&mut self, names: &[(&str, Node<'t>)], call: Node<'t>, reads: bool, writes: bool) {
+        for &(name, node) in names {
             let variable = format!("@{name}");
             if reads {
                 self.forwarder(name, node, call, Some(0), |this| {

@@ -28,7 +28,10 @@ impl<'t> Extractor<'t> {
                 is_conditional: around.is_conditional,
                 ..Context::of_body(self.reopened(object, class))
             };
-        } else if !around.is_body && self.frames.last().is_some_and(|it| it.is_closure) {
+        } else if !around.is_body
+            && !around.is_plain_block
+            && self.frames.last().is_some_and(|it| it.is_closure)
+        {
             // A block may be evaluated on any class.
             self.here.holder = self.reopened(node, TermId::UNKNOWN);
         }

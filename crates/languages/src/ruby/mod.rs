@@ -43,6 +43,7 @@ pub(crate) static SUPPORT: Support = Support {
         ("rake", Language::Ruby),
         ("gemspec", Language::Ruby),
         ("ru", Language::Ruby),
+        ("thor", Language::Ruby),
         ("Rakefile", Language::Ruby),
         ("Gemfile", Language::Ruby),
     ],
@@ -139,6 +140,8 @@ struct Context<'t> {
     /// Whether this is a class's body, where `attr_reader` and its like define methods.
     is_body: bool,
     is_conditional: bool,
+    /// Whether this is a block that is known to be merely called, so that `def` adds to the holder around it.
+    is_plain_block: bool,
     method: Option<&'t str>,
     group: Option<suites::Group>,
 }
@@ -218,6 +221,7 @@ impl Context<'_> {
             copies_to_class: false,
             is_body: true,
             is_conditional: false,
+            is_plain_block: false,
             method: None,
             group: None,
         }
@@ -232,6 +236,7 @@ impl Context<'_> {
             copies_to_class: false,
             is_body: false,
             is_conditional: true,
+            is_plain_block: false,
             ..self
         }
     }

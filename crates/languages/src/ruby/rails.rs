@@ -73,6 +73,29 @@ impl<'t> Extractor<'t> {
         false
     }
 
+    pub(super) fn rails_object(&mut self, class: &str) -> TermId {
+        let class = self.constant_spelled(class);
+        self.instance_of(class, &[])
+    }
+
+    /// Says what Rails passes to the block of a method of this name.
+    pub(super) fn rails_block(&mut self, name: &str, block: TermId) {
+        let class = match name {
+            "create_table" | "create_join_table" => {
+                "::ActiveRecord::ConnectionAdapters::TableDefinition"
+            }
+            "change_table" => "::ActiveRecord::ConnectionAdapters::Table",
+            "respond_to" => "::ActionController::MimeResponds::Collector",
+            _ => return,
+        };
+        let passed = self.rails_object(class);
+        if let Term::Function(signature) = self.out[block]
+            && let Some(first) = self.out[signature].parameters.first_mut()
+        {
+            first.likely = Some(passed);
+        }
+    }
+
     /// `scope :name, -> { … }` defines a method of the class. It gives a relation, which has the class's methods.
     pub(super) fn named_scope(&mut self, call: Node<'t>) -> bool {
         let given: Vec<Node<'t>> = arguments(call).collect();
@@ -133,6 +156,10 @@ impl<'t> Extractor<'t> {
         receiver: TermId,
         call: TermId,
     ) -> TermId {
+        if name == "reload" {
+            let same = self.likely(receiver);
+            return self.out.first(&[call, same]);
+        }
         let is_factory = self.is_test
             && lists("create build build_stubbed", name)
             && node
@@ -177,11 +204,20 @@ impl<'t> Extractor<'t> {
                     this.forwarder(&format!("{name}="), at, column, Some(1), |_| {
                         TermId::UNKNOWN
                     });
-                    this.out.bind_in(
-                        holder.members,
-                        &format!("{name}?"),
-                        Bind::item(reader, Space::VALUE),
-                    );
+                    // Any column has a predicate, but only a flag's is called often enough to be guessed at.
+                    let predicate = format!("{name}?");
+                    if column
+                        .field("method")
+                        .is_some_and(|it| it.text() == "boolean")
+                    {
+                        this.forwarder(&predicate, at, column, Some(0), |_| TermId::UNKNOWN);
+                    } else {
+                        this.out.bind_in(
+                            holder.members,
+                            &predicate,
+                            Bind::item(reader, Space::VALUE),
+                        );
+                    }
                 }
             }
         });
