@@ -214,7 +214,10 @@ impl<'t> Sites<'_, 't> {
             .into_iter()
             .chain(has_outside_rival.then_some(TYPE_NAMED_IN_FILE))
             .max();
-        if top >= 0 && rival.is_none_or(|rival| top >= rival + LEAD) {
+        if top >= 0
+            && rival.is_none_or(|rival| top >= rival + LEAD)
+            && !self.solver.may_be_library_object(self.unit, of, name)
+        {
             let others = ranked[1..].iter().map(|it| (it.0, Evidence::Ambiguous));
             return std::iter::once((best, Evidence::Inferred))
                 .chain(others)

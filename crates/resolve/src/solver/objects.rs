@@ -100,6 +100,20 @@ impl<'t> Solver<'t> {
         ancestor == Ty::UNKNOWN || matches!(self.shape(ancestor), Shape::Outside { .. })
     }
 
+    /// Whether some of a receiver's values are of the language's own classes, and have this member.
+    pub fn may_be_library_object(&mut self, unit: Unit, receiver: TermId, name: &'t str) -> bool {
+        if self.dialect.instantiation.is_none() {
+            return false;
+        }
+        let value = self.value(unit, receiver);
+        self.types.alternatives(value).iter().any(|&it| {
+            matches!(self.shape(it), Shape::Instance(..)) && !self.is_own_type(it) && {
+                let member = self.member(it, name, Space::VALUE);
+                self.is_place(member)
+            }
+        })
+    }
+
     fn is_mixin(&mut self, instance: Ty) -> bool {
         matches!(self.shape(instance), Shape::Instance(def, _) if self.definition(def).kind == DefinitionKind::Trait)
     }
