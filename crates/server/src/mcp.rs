@@ -28,8 +28,8 @@ const PATIENCE: Duration = Duration::from_secs(20);
 const STACK_BYTES: usize = 8 << 20;
 
 const INSTRUCTIONS: &str = "\
-Callweave knows this project's symbols and the calls between them, in Python, JavaScript, TypeScript, Go \
-and Rust. It checks the disk before every answer, so it already has your edits.
+Callweave knows this project's symbols and the calls between them, in all the common \
+languages. It checks the disk before every answer, so it already has your edits.
 
 Call `context` first, with the task in words: it usually replaces grep and reading files. Call `show` for a \
 symbol's source, callers and callees, a file's outline, or a folder's map. Call `search` for a name or a regex. \

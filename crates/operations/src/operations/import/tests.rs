@@ -134,8 +134,14 @@ impl<'g> Tests<'g> {
         let name = case.name.trim();
         let bare = name.split(['[', '/']).next().unwrap_or(name);
         let ends = name.match_indices([' ', ':']).map(|it| &name[it.0 + 1..]);
+        // JUnit, .NET and PHPUnit add a case's arguments, and .NET puts the class first.
+        let method = bare
+            .split(" with data set ")
+            .next()
+            .and_then(|it| it.split('(').next()?.rsplit('.').next());
         let namesakes = [name, bare]
             .into_iter()
+            .chain(method)
             .chain(ends)
             .find_map(|it| self.0.get(it))?;
         let titled: FxHashSet<&str> = words(name).collect();
