@@ -166,3 +166,25 @@ fn retries_and_namesakes_in_groups_are_told_apart() {
         "2 results, 0 failed\nflaky: a.test.js:Order.works, test_a.py:test_a\n"
     );
 }
+
+#[test]
+fn a_case_is_matched_whatever_its_runner_adds_to_its_name() {
+    let project = Scratch::new(&[(
+        "src/test/java/SumTest.java",
+        "class SumTest { @Test void adds() {} }\n",
+    )]);
+    for name in [
+        "adds()",
+        "adds(int)[1]",
+        "Shop.SumTest.adds(a: 1.5)",
+        "adds with data set #0",
+    ] {
+        let report =
+            format!(r#"<testsuite><testcase classname="SumTest" name="{name}"/></testsuite>"#);
+        let said = import(&project, "tests", &report);
+        assert!(
+            said.starts_with("1 result,") && !said.contains("left out"),
+            "{name}: {said}"
+        );
+    }
+}
