@@ -1,5 +1,6 @@
 //! Tree-sitter's grammars, and the copying of its trees into our own.
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
@@ -11,6 +12,11 @@ use crate::syntax::Tree;
 /// errors can take far more.
 const BYTES_TO_A_REPORT: usize = 8;
 const LEAST_REPORTS: usize = 2_000;
+/// Some scanners look ahead to the end of the line from every token, and take no step while they do. So the text is
+/// handed over in chunks, which are counted. Real source is read a few times over.
+const CHUNK_BYTES: usize = 1 << 10;
+const MOST_READINGS: usize = 32;
+const LEAST_CHUNKS: usize = 4_000;
 
 pub struct Grammar {
     pub language: fn() -> Language,
@@ -125,16 +131,21 @@ impl Grammar {
             .set_language(&(self.language)())
             .expect("the grammar suits the runtime");
         let mut reports_left = LEAST_REPORTS + text.len() / BYTES_TO_A_REPORT;
+        let chunks_left = Cell::new(LEAST_CHUNKS + MOST_READINGS * text.len() / CHUNK_BYTES);
         let mut on_report = |_: &ParseState| {
             reports_left = reports_left.saturating_sub(1);
-            if reports_left == 0 {
+            if reports_left == 0 || chunks_left.get() == 0 {
                 ControlFlow::Break(())
             } else {
                 ControlFlow::Continue(())
             }
         };
         let options = ParseOptions::new().progress_callback(&mut on_report);
-        let mut read = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
+        let mut read = |at: usize, _| {
+            chunks_left.set(chunks_left.get().saturating_sub(1));
+            let rest = text.as_bytes().get(at..).unwrap_or_default();
+            &rest[..rest.len().min(CHUNK_BYTES)]
+        };
         parser.parse_with_options(&mut read, None, Some(options))
     }
 }

@@ -5,6 +5,7 @@ use callweave_facts::{Context, ParameterKind, ReferenceKind, Signature, Space, T
 use super::chains::{Piece, Precedence, flatten};
 use super::{CALLED, CONSTRUCTOR, EITHER, EMPTY_TUPLE, Extractor, READ, SUBSCRIPT, spelling};
 use crate::lowering::Lowering;
+use crate::nesting::MOST_DEPTH;
 use crate::syntax::Node;
 
 /// Each with its label.
@@ -50,6 +51,10 @@ impl<'t> Extractor<'t> {
         let (mut value, mut at) = (TermId::UNKNOWN, 0);
         while let Some(&piece) = pieces.get(at) {
             at += 1;
+            if at > MOST_DEPTH as usize {
+                // The resolver would walk down the chain anew for each of its calls.
+                value = TermId::UNKNOWN;
+            }
             let space = if is_call(pieces.get(at)) {
                 CALLED
             } else {
