@@ -47,7 +47,7 @@ impl Grammar {
     }
 
     /// Every node and token, but no comment.
-    pub(crate) fn parse<'t>(&'static self, text: &'t str) -> Tree<'t> {
+    pub fn parse<'t>(&'static self, text: &'t str) -> Tree<'t> {
         self.parse_keeping(text, |_, _| true)
     }
 

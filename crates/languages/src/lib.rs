@@ -37,6 +37,7 @@ pub use manifests::{
 pub use nesting::{MOST_NESTING, TooDeep};
 pub use outlines::{Part, outline_of};
 pub use role::role_of;
+pub use syntax::{Node, Tree};
 
 /// What a family's folder provides.
 struct Support {

@@ -16,7 +16,7 @@ struct Entry<'t> {
 }
 
 /// Built from the leaves up: a node's children are finished before it is, and then stand together.
-pub(crate) struct Tree<'t> {
+pub struct Tree<'t> {
     text: &'t str,
     entries: Vec<Entry<'t>>,
     /// Finished, and without a parent so far. In the end, the root alone.
@@ -26,7 +26,7 @@ pub(crate) struct Tree<'t> {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Node<'t> {
+pub struct Node<'t> {
     entry: &'t Entry<'t>,
     tree: &'t Tree<'t>,
 }
