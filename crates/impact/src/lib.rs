@@ -18,7 +18,7 @@ mod suite;
 pub use commands::{checks_for, commands_for, suites_for};
 pub use conventions::{Conventions, Tally};
 pub use lines::LineMap;
-pub use mentions::{MentionKind, TextMention, mentions_of};
+pub use mentions::{MentionKind, TextMention, mentions_in, mentions_of, whole_words};
 pub use reach::{Dependent, Node, Walker};
 pub use risk::{Level, Reason, Risk};
 pub use suite::{Basis, Selection, Test, is_test_file};

@@ -31,6 +31,13 @@ pub struct TextMention {
 /// By path and line. A name that others share counts only beside that of its type or its module, and a
 /// plain word only where it is written as code.
 pub fn mentions_of(symbol: Symbol<'_>) -> Vec<TextMention> {
+    let word = Word::of(symbol.name().trim_matches('_'));
+    let files = symbol.graph.files_with(word).into_iter();
+    mentions_in(symbol, &Vec::from_iter(files.map(|it| it.0)))
+}
+
+/// The same, in some files only.
+pub fn mentions_in(symbol: Symbol<'_>, files: &[FileId]) -> Vec<TextMention> {
     let (graph, name) = (symbol.graph, symbol.name());
     let relatives = [symbol.overridden(), symbol.overrides(), vec![symbol]].concat();
     let namesakes = graph
@@ -53,7 +60,7 @@ pub fn mentions_of(symbol: Symbol<'_>) -> Vec<TextMention> {
         .chars()
         .skip(1)
         .any(|it| it == '_' || it.is_uppercase());
-    let in_file = |&(file, _): &(FileId, u32)| {
+    let in_file = |&file: &FileId| {
         let Some(text) = graph.text(file) else {
             return Vec::new();
         };
@@ -119,7 +126,6 @@ pub fn mentions_of(symbol: Symbol<'_>) -> Vec<TextMention> {
         }
         found
     };
-    let files = graph.files_with(Word::of(name.trim_matches('_')));
     on_workers(|| files.par_iter().flat_map_iter(in_file).collect())
 }
 
@@ -138,7 +144,8 @@ fn module_name(path: &str) -> &str {
     }
 }
 
-pub(crate) fn whole_words<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {
+/// The offsets at which `word` stands, not as part of a longer one.
+pub fn whole_words<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {
     let is_part = |it: char| it.is_alphanumeric() || it == '_';
     let starts = text
         .match_indices(word)

@@ -8,6 +8,7 @@ mod answer;
 mod bulk;
 mod catalogue;
 mod checkup;
+mod documents;
 mod failure;
 mod finding;
 mod input;

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use crate::Failure;
 use crate::answer::{Mention, Page};
+use crate::documents::Documented;
 use crate::session::Session;
 
 /// Above the longest path that systems allow.
@@ -22,7 +23,7 @@ const MOST_OTHERS_LISTED: usize = 5;
 
 /// The matches that an answer is not about, each as `path:line name` or a path.
 #[derive(Serialize)]
-pub(crate) struct Others(Vec<String>);
+pub(crate) struct Others(pub Vec<String>);
 
 impl Others {
     pub fn write(&self, page: &mut Page) {
@@ -43,9 +44,11 @@ pub(crate) fn choose<'g>(
 type Chosen<'t, 'g> = (&'t str, Target<'g>, Others);
 
 /// Among several targets, one that is not found costs only its own part; the second list says why.
+/// Those that are not code are left in `documented`.
 pub(crate) fn choose_all<'t, 'g>(
     session: &'g Session<'_>,
     texts: &'t [String],
+    documented: &mut Documented<'g>,
 ) -> Result<(Vec<Chosen<'t, 'g>>, Vec<String>), Failure> {
     if !(1..=MOST_TARGETS).contains(&texts.len()) {
         return Err(Failure::Usage(format!(
@@ -54,11 +57,11 @@ pub(crate) fn choose_all<'t, 'g>(
     }
     let (mut chosen, mut missing) = (Vec::new(), Vec::new());
     for text in texts {
-        match choose(session, text) {
+        match documented.choose(session, text) {
             Err(failure @ Failure::NoTarget { .. }) if texts.len() > 1 => {
                 missing.push(failure.to_string())
             }
-            found => chosen.push(found.map(|(target, others)| (text.as_str(), target, others))?),
+            found => chosen.extend(found?.map(|(target, others)| (text.as_str(), target, others))),
         }
     }
     Ok((chosen, missing))

@@ -68,6 +68,10 @@ impl Excerpt {
         Self::new(text, range, header.chain(telling))
     }
 
+    pub fn lines_mut(&mut self) -> &mut [String] {
+        &mut self.lines
+    }
+
     /// The most lines that it would write.
     pub fn len(&self) -> usize {
         self.order.len()

@@ -7,6 +7,7 @@ use callweave_resolve::{EdgeKind, Evidence};
 use serde::Serialize;
 
 use super::{Mention, Page, clipped, count};
+use crate::documents::UseKind;
 
 /// Enough to see a call's arguments.
 const MOST_TEXT_CHARACTERS: usize = 120;
@@ -35,6 +36,15 @@ pub(crate) enum SiteKind {
     Edge(EdgeKind),
     #[serde(untagged)]
     Text(MentionKind),
+    #[serde(untagged)]
+    Use(UseKind),
+}
+
+impl SiteKind {
+    /// Whether it is by nature unproven, so that a mark would say nothing.
+    fn is_only_text(self) -> bool {
+        matches!(self, Self::Text(_)) || matches!(self, Self::Use(kind) if kind.is_only_text())
+    }
 }
 
 impl Site {
@@ -97,7 +107,7 @@ pub(crate) fn write_sites(page: &mut Page, sites: &[&Site], divisor: usize) {
                 .map_or(String::new(), |it| format!("{it}  "));
             let text = clipped(&site.text, MOST_TEXT_CHARACTERS);
             let mark = match site.evidence {
-                Evidence::Inferred if !matches!(site.kind, SiteKind::Text(_)) => "  [inferred]",
+                Evidence::Inferred if !site.kind.is_only_text() => "  [inferred]",
                 _ => "",
             };
             page.line(format_args!("    {} {within}{text}{mark}", site.line));

@@ -15,6 +15,7 @@ use crate::answer::{
     write_sites,
 };
 use crate::catalogue::Operation;
+use crate::documents::{Documented, Label, USE_HEADINGS};
 use crate::measured::{Coverage, Measured};
 use crate::session::Session;
 use crate::targets::{Others, choose_all};
@@ -83,6 +84,7 @@ struct Subject {
 enum What {
     Symbol(Card),
     Path { file: String },
+    Item(Label),
 }
 
 #[derive(Serialize)]
@@ -107,7 +109,8 @@ impl Operation for Impact {
     type Answer = Reach;
 
     fn run(&self, session: &Session<'_>) -> Result<Reach, Failure> {
-        let (chosen, missing) = choose_all(session, &self.targets)?;
+        let mut documented = Documented::new(session)?;
+        let (chosen, missing) = choose_all(session, &self.targets, &mut documented)?;
         let graph: &Graph = session.graph()?;
         let measured = Measured::new(session.project, graph);
         let (mut targets, mut seeds, mut sites, mut cautions) =
@@ -146,6 +149,18 @@ impl Operation for Impact {
                 other_matches,
             });
         }
+        for (position, label, other_matches) in documented.labels() {
+            targets.insert(
+                position,
+                Subject {
+                    what: What::Item(label),
+                    coverage: None,
+                    other_matches,
+                },
+            );
+        }
+        seeds.extend(documented.readers());
+        let mut sites = documented.with_sites(sites);
         sites.sort_by(|a, b| (heading(a), a.order()).cmp(&(heading(b), b.order())));
         let mut seen = FxHashSet::default();
         sites.retain(|it| seen.insert((it.file.clone(), it.line)));
@@ -160,13 +175,21 @@ impl Operation for Impact {
             distance: it.distance,
             evidence: it.evidence,
         });
+        let further = documented.further().into_iter();
+        let further = further.map(|(place, distance, evidence)| Dependent {
+            place,
+            distance,
+            evidence,
+        });
+        let mut dependents: Vec<Dependent> = dependents.chain(further).collect();
+        dependents.sort_by_key(|it| it.distance);
         let mut files: Vec<FileId> = seeds.iter().map(|it| it.file).collect();
         files.dedup();
         Ok(Reach {
             targets,
             missing,
             sites,
-            dependents: dependents.collect(),
+            dependents,
             plan: TestPlan::of(graph, &selection, files, &measured),
             risk: Risk::of(&mut walker, &seeds, measured.is_covered(&seeds)),
             blind_spots: BlindSpots::of(graph, None),
@@ -293,7 +316,7 @@ fn caution(symbol: Symbol<'_>) -> Option<String> {
     }
 }
 
-/// An index into [`HEADINGS`].
+/// An index into [`HEADINGS`], followed by [`USE_HEADINGS`].
 fn heading(site: &Site) -> usize {
     use EdgeKind::{Apply, Call, Construct, Import, Inherit, Override, TypeImport};
     match site.kind {
@@ -306,6 +329,7 @@ fn heading(site: &Site) -> usize {
         SiteKind::Declaration => 2,
         SiteKind::Edge(Import | TypeImport) => 7,
         SiteKind::Edge(_) => 4,
+        SiteKind::Use(kind) => HEADINGS.len() + kind.heading(),
         SiteKind::Text(MentionKind::Mock) => 5,
         SiteKind::Text(MentionKind::String) => 8,
         SiteKind::Text(MentionKind::Doc) => 9,
@@ -323,6 +347,7 @@ impl Answer for Reach {
             match &subject.what {
                 What::Symbol(card) => page.line(card.heading()),
                 What::Path { file } => page.line(file),
+                What::Item(label) => page.line(label),
             }
             subject.other_matches.write(page);
             subject
@@ -341,7 +366,7 @@ impl Answer for Reach {
         }
         let sites: Vec<&Site> = self.sites.iter().collect();
         for sites in sites.chunk_by(|a, b| heading(a) == heading(b)) {
-            let (heading, divisor) = HEADINGS[heading(sites[0])];
+            let (heading, divisor) = [&HEADINGS[..], &USE_HEADINGS].concat()[heading(sites[0])];
             page.line(format_args!("{heading}: {}", sites.len()));
             write_sites(page, sites, divisor);
         }

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::answer::{Answer, BlindSpots, Card, Page, Site, SiteKind, sites_of, write_sites};
 use crate::catalogue::Operation;
+use crate::documents::{Documented, Label, write_uses};
 use crate::session::Session;
-use crate::targets::{Others, choose};
+use crate::targets::Others;
 use crate::{Failure, Toolset};
 
 /// In the order in which a change is likely to concern them, each with its part of the room.
@@ -35,7 +36,7 @@ const DOUBTFUL_DIVISOR: usize = 4;
 #[derive(Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Refs {
-    /// A symbol (`Model.save`, `file.py:120`), a file or a folder
+    /// A symbol (`Model.save`, `file.py:120`), a file, a folder, an item of configuration or an environment variable
     target: String,
 }
 
@@ -53,6 +54,7 @@ pub(super) struct Uses {
 enum Subject {
     Symbol(Card),
     Path { file: String },
+    Item(Label),
 }
 
 impl Operation for Refs {
@@ -62,7 +64,19 @@ impl Operation for Refs {
 
     fn run(&self, session: &Session<'_>) -> Result<Uses, Failure> {
         let graph = session.graph()?;
-        let (target, other_matches) = choose(session, &self.target)?;
+        let mut documented = Documented::new(session)?;
+        let Some((target, other_matches)) = documented.choose(session, &self.target)? else {
+            let (_, label, other_matches) = documented
+                .labels()
+                .next()
+                .expect("what is not code is kept there");
+            return Ok(Uses {
+                target: Subject::Item(label),
+                sites: documented.with_sites(Vec::new()),
+                blind_spots: BlindSpots::of(graph, None),
+                other_matches,
+            });
+        };
         let (target, links, name) = match target {
             Target::Symbol(it) => (
                 Subject::Symbol(Card::of(it)),
@@ -81,7 +95,7 @@ impl Operation for Refs {
         };
         Ok(Uses {
             target,
-            sites: sites_of(links),
+            sites: documented.with_sites(sites_of(links)),
             blind_spots: BlindSpots::of(graph, name),
             other_matches,
         })
@@ -135,6 +149,7 @@ impl Answer for Uses {
         match &self.target {
             Subject::Symbol(card) => page.line(card.heading()),
             Subject::Path { file } => page.line(file),
+            Subject::Item(label) => page.line(label),
         }
         self.other_matches.write(page);
         page.gap();
@@ -156,6 +171,7 @@ impl Answer for Uses {
                 write_sites(page, &sites, divisor);
             }
         }
+        write_uses(page, &sure);
         if !doubtful.is_empty() {
             page.line(format_args!(
                 "ambiguous, may mean something else: {}",

@@ -1,16 +1,18 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use callweave_documents::Library;
 use callweave_facts::{
     DefinitionFlags, DefinitionKind, FileId, FileRole, Language, SyntaxFault, Visibility,
 };
-use callweave_index::{Graph, Symbol, on_workers};
+use callweave_index::{Symbol, on_workers};
 use callweave_languages::{Part, outline_of};
 use callweave_resolve::{EdgeKind, Target};
 use serde::Serialize;
 
 use super::{REACH, around};
 use crate::answer::{Card, Excerpt, Page, count};
+use crate::documents::FileRelations;
 use crate::operations::refs::imports_of;
 
 const DEPENDENCIES_DIVISOR: usize = 5;
@@ -34,6 +36,8 @@ pub(super) struct FileView {
     imports: BTreeSet<String>,
     packages: BTreeSet<String>,
     imported_by: Vec<String>,
+    #[serde(flatten)]
+    documents: FileRelations,
 }
 
 #[derive(Serialize)]
@@ -45,7 +49,11 @@ struct Entry {
 }
 
 impl FileView {
-    pub fn of(graph: &Graph, id: FileId, line: Option<u32>) -> Self {
+    pub fn of(library: &Library<'_>, id: FileId, line: Option<u32>) -> Self {
+        let (graph, documents) = (
+            library.graph,
+            FileRelations::of(library, id, line.is_none()),
+        );
         let (files, file) = (graph.files(), &graph.files()[id]);
         let mut outline: Vec<Entry> = graph
             .symbols(id)
@@ -97,7 +105,7 @@ impl FileView {
             role: file.role,
             lines: file.lines,
             summary: graph.facts(id).map_or("", |it| &it[it.summary]).to_owned(),
-            syntax_error: file.fault.clone(),
+            syntax_error: file.fault.clone().or_else(|| documents.fault.clone()),
             outline,
             parts,
             source: range.and_then(|range| Some(Excerpt::new(graph.text(id)?, range, telling))),
@@ -107,6 +115,7 @@ impl FileView {
                 .into_iter()
                 .map(|it| files[it].path.clone())
                 .collect(),
+            documents,
         }
     }
 
@@ -118,7 +127,10 @@ impl FileView {
                 "syntax error at line {line}, so symbols may be missing: {message}"
             ));
         }
+        let is_short = self.lines as usize <= MOST_LINES_WITHOUT_OUTLINE;
+        let is_outlined = self.documents.write_outline(page, is_short);
         match &self.source {
+            _ if is_outlined && self.parts.is_empty() => {}
             Some(source) if source.len() > MOST_LINES_WITHOUT_OUTLINE && !self.parts.is_empty() => {
                 self.write_parts(page)
             }
@@ -140,6 +152,7 @@ impl FileView {
             DEPENDENCIES_DIVISOR,
         );
         page.row("imported by", &self.imported_by, 2 * DEPENDENCIES_DIVISOR);
+        self.documents.write(page);
     }
 
     /// Inner parts give way first.

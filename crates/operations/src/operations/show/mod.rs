@@ -13,6 +13,7 @@ use self::folder::FolderView;
 use self::symbol::SymbolView;
 use crate::answer::{Answer, Page};
 use crate::catalogue::Operation;
+use crate::documents::{self, Documented};
 use crate::measured::{Coverage, Flaky, Measured};
 use crate::session::Session;
 use crate::targets::{Others, choose_all};
@@ -25,7 +26,8 @@ use crate::{Failure, Toolset};
 #[derive(Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Show {
-    /// Symbols (`save`, `Model.save`, `file.py:Model.save`, `file.py:120`), files or folders
+    /// Symbols (`save`, `Model.save`, `file.py:Model.save`, `file.py:120`), files, folders, `README.md#install`,
+    /// `Deployment/web` or `ENV_VAR`
     #[arg(value_name = "TARGET")]
     #[serde(default)]
     targets: Vec<String>,
@@ -38,6 +40,9 @@ pub(super) struct Views {
     missing: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     notice: Option<String>,
+    /// The environment variables that have the name of a symbol among the targets.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    environment: Vec<documents::View>,
 }
 
 #[derive(Serialize)]
@@ -55,8 +60,9 @@ struct View {
 #[serde(tag = "type", rename_all = "lowercase")]
 enum Subject {
     Symbol(Box<SymbolView>),
-    File(FileView),
-    Folder(FolderView),
+    File(Box<FileView>),
+    Folder(Box<FolderView>),
+    Item(Box<documents::View>),
 }
 
 impl Operation for Show {
@@ -72,7 +78,9 @@ impl Operation for Show {
         } else {
             &self.targets
         };
-        let (chosen, missing) = choose_all(session, texts)?;
+        let mut documented = Documented::new(session)?;
+        let (chosen, missing) = choose_all(session, texts, &mut documented)?;
+        let library = &documented.library;
         let (mut targets, measured) = (Vec::new(), Measured::new(session.project, graph));
         for (text, target, other_matches) in chosen {
             let node = match target {
@@ -82,10 +90,12 @@ impl Operation for Show {
             };
             let subject = match target {
                 Target::Symbol(symbol) => {
-                    Subject::Symbol(SymbolView::of(symbol, line_in(text)).into())
+                    Subject::Symbol(SymbolView::of(library, symbol, line_in(text)).into())
                 }
-                Target::File(file) => Subject::File(FileView::of(graph, file, line_in(text))),
-                Target::Folder(folder) => Subject::Folder(FolderView::of(graph, &folder)),
+                Target::File(file) => {
+                    Subject::File(FileView::of(library, file, line_in(text)).into())
+                }
+                Target::Folder(folder) => Subject::Folder(FolderView::of(graph, &folder).into()),
             };
             targets.push(View {
                 subject,
@@ -94,7 +104,17 @@ impl Operation for Show {
                 other_matches,
             });
         }
+        for (position, view, other_matches) in documented.views() {
+            let view = View {
+                subject: Subject::Item(view.into()),
+                coverage: None,
+                flaky: None,
+                other_matches,
+            };
+            targets.insert(position, view);
+        }
         Ok(Views {
+            environment: documented.namesake_views(),
             targets,
             missing,
             notice: measured.notice(),
@@ -128,12 +148,17 @@ impl Answer for Views {
                 Subject::Symbol(symbol) => symbol.write(page),
                 Subject::File(file) => file.write(page),
                 Subject::Folder(folder) => folder.write(page),
+                Subject::Item(item) => item.write(page),
             }
             view.coverage
                 .iter()
                 .for_each(|it| page.line(format_args!("coverage: {it}")));
             view.flaky.iter().for_each(|it| page.line(it));
             view.other_matches.write(page);
+        }
+        for variable in &self.environment {
+            page.gap();
+            variable.write(page);
         }
     }
 

@@ -1,5 +1,6 @@
 use std::cmp::Reverse;
 
+use callweave_documents::Library;
 use callweave_facts::DefinitionFlags;
 use callweave_index::{Link, Symbol};
 use callweave_resolve::{EdgeKind, Evidence};
@@ -7,6 +8,7 @@ use serde::Serialize;
 
 use super::around;
 use crate::answer::{Card, Constants, Excerpt, Inbound, Mention, Outbound, Page};
+use crate::documents::Naming;
 use callweave_impact::calls::runs;
 
 // Source is what was asked for; its relations get these parts of the room.
@@ -34,10 +36,11 @@ pub(super) struct SymbolView {
     callees: Option<Outbound>,
     /// Uses that are not calls, imports, subtypes or overrides.
     uses: Vec<Mention>,
+    docs: Naming,
 }
 
 impl SymbolView {
-    pub fn of(symbol: Symbol<'_>, line: Option<u32>) -> Self {
+    pub fn of<'g>(library: &Library<'g>, symbol: Symbol<'g>, line: Option<u32>) -> Self {
         let definition = symbol.definition();
         let (inside, outside): (Vec<_>, Vec<_>) = symbol
             .members()
@@ -96,6 +99,7 @@ impl SymbolView {
             callers,
             callees: (is_callable && !definition.kind.is_type()).then(|| Outbound::of(symbol)),
             uses: Mention::places(uses),
+            docs: Naming::of(library, symbol),
         }
     }
 
@@ -136,6 +140,7 @@ impl SymbolView {
             callers.write(page, CALLERS_DIVISOR);
         }
         page.row("used in", &self.uses, RELATIVES_DIVISOR);
+        self.docs.write(page);
     }
 }
 

@@ -1,0 +1,72 @@
+//! YAML as what its keys show it to be: Kubernetes, Compose, GitHub Actions, or plain keys.
+
+mod actions;
+mod compose;
+mod kubernetes;
+mod tree;
+mod variables;
+
+use self::tree::{Node, Tree};
+use super::File;
+use crate::{Document, Item, Kind};
+
+/// Deeper keys are data that nobody names.
+const MOST_KEY_DEPTH: usize = 12;
+
+pub(super) fn read(file: File<'_>, document: &mut Document) {
+    each_root(file, document, |root, document| {
+        let is_known = kubernetes::read(file, root, document)
+            || actions::read(file, root, document)
+            || compose::read(file, root, document);
+        if !is_known {
+            add_keys(Kind::Key, "", root, 0, document);
+        }
+    });
+}
+
+/// The values of a Helm chart, under the names by which its templates read them.
+pub(super) fn read_values(file: File<'_>, document: &mut Document) {
+    each_root(file, document, |root, document| {
+        add_keys(Kind::Value, ".Values.", root, 0, document)
+    });
+}
+
+/// What a template would give. An error in that is ours, not the file's.
+pub(super) fn read_rendered(file: File<'_>, document: &mut Document) {
+    each_root(file, document, |root, document| {
+        kubernetes::read(file, root, document);
+    });
+    document.fault = None;
+}
+
+fn each_root(file: File<'_>, document: &mut Document, read: impl Fn(Node<'_>, &mut Document)) {
+    let tree = Tree::parse(file);
+    for root in tree.roots() {
+        variables::read(root, document);
+        read(root, document);
+    }
+    if let Some(line) = tree.fault {
+        document.fail(line, "not valid YAML, or nested too deep");
+        variables::conceal_unread(file, line, document);
+    }
+    if tree.is_exhausted() {
+        document.fail(1, "its aliases stand for too many nodes");
+        variables::conceal_unread(file, 1, document);
+    }
+}
+
+fn add_keys(kind: Kind, prefix: &str, map: Node<'_>, depth: usize, document: &mut Document) {
+    for entry in map.own_entries().filter(|it| it.key != "<<") {
+        let item = Item::new(
+            kind,
+            &format!("{prefix}{}", entry.key),
+            entry.lines(),
+            depth,
+        );
+        let prefix = format!("{}.", item.name);
+        document.items.push(item);
+        if depth < MOST_KEY_DEPTH && !entry.value.is_alias() {
+            add_keys(kind, &prefix, entry.value, depth + 1, document);
+        }
+    }
+}

@@ -1,0 +1,286 @@
+//! Which targets of a question mean an item of a document or an environment variable.
+
+use std::path::Path;
+
+use callweave_documents::{Access, Kind, Library, Located, Occurrence};
+use callweave_facts::{FileId, Language};
+use callweave_impact::Node;
+use callweave_resolve::Evidence;
+use callweave_search::Target;
+use rustc_hash::FxHashSet;
+
+use super::relations::{name_of, site_of_occurrence, site_of_user};
+use super::{Label, View};
+use crate::Failure;
+use crate::answer::{Mention, Site};
+use crate::session::Session;
+use crate::targets::{Others, choose};
+
+const MOST_NEAREST: usize = 5;
+
+pub(super) enum Subject {
+    /// With the line that was asked for.
+    Item(Located, Option<u32>),
+    Variable(String, Vec<Occurrence>),
+}
+
+struct Choice {
+    subject: Subject,
+    /// Its place among the targets that were found.
+    position: usize,
+    others: Vec<String>,
+}
+
+/// The targets that are not code.
+pub(crate) struct Documented<'g> {
+    pub library: Library<'g>,
+    choices: Vec<Choice>,
+    /// Variables that have the name of a symbol which was chosen, as a setting that is read from one has.
+    namesakes: Vec<Subject>,
+    /// The files that were chosen.
+    files: Vec<FileId>,
+    found: usize,
+}
+
+impl<'g> Documented<'g> {
+    pub fn new(session: &'g Session<'_>) -> Result<Self, Failure> {
+        Ok(Self {
+            library: Library::new(session.graph()?),
+            choices: Vec::new(),
+            namesakes: Vec::new(),
+            files: Vec::new(),
+            found: 0,
+        })
+    }
+
+    /// The code that a target means, or `None` if it means something else, which is then kept here.
+    pub fn choose(
+        &mut self,
+        session: &'g Session<'_>,
+        text: &str,
+    ) -> Result<Option<(Target<'g>, Others)>, Failure> {
+        let code = match choose(session, text) {
+            Err(failure) if !matches!(failure, Failure::NoTarget { .. }) => return Err(failure),
+            code => code,
+        };
+        let below_root = Path::new(text).strip_prefix(session.project.root.path());
+        let name = below_root
+            .ok()
+            .and_then(Path::to_str)
+            .unwrap_or(text)
+            .trim()
+            .trim_matches('`');
+        let (subject, others) = match self.interpret(name, code.as_ref().ok().map(|it| &it.0)) {
+            Some(found) => found,
+            None => {
+                let (target, mut others) = code.map_err(|it| self.advise(name, it))?;
+                match target {
+                    Target::File(file) => self.files.push(file),
+                    // A service often has the name of its folder.
+                    Target::Folder(_) if name != "." => {
+                        others.0.extend(self.names(&self.library.items_named(name)))
+                    }
+                    _ => {}
+                }
+                self.found += 1;
+                return Ok(Some((target, others)));
+            }
+        };
+        let code = code.iter().filter_map(|it| match it.0 {
+            Target::Symbol(symbol) => Some(Mention::of(symbol).to_string()),
+            _ => None,
+        });
+        self.choices.push(Choice {
+            subject,
+            position: self.found,
+            others: others.into_iter().chain(code).collect(),
+        });
+        self.found += 1;
+        Ok(None)
+    }
+
+    fn interpret(
+        &mut self,
+        text: &str,
+        code: Option<&Target<'g>>,
+    ) -> Option<(Subject, Vec<String>)> {
+        let library = &self.library;
+        let variable = |name: &str| {
+            let occurrences = Some(library.variable(name)).filter(|it| !it.is_empty())?;
+            Some(Subject::Variable(name.to_owned(), occurrences))
+        };
+        let marked = text.strip_prefix("env:").or_else(|| text.strip_prefix('$'));
+        if let Some(subject) = marked.and_then(|it| variable(it.trim_matches(['{', '}']))) {
+            return Some((subject, Vec::new()));
+        }
+        let is_upper = !text.contains(char::is_lowercase);
+        let is_free = match code {
+            None => true,
+            // What an `export` defines is the variable itself.
+            Some(Target::Symbol(it)) if it.name() == text => {
+                it.facts.language == Language::Bash && it.definition().kind.is_variable()
+            }
+            // Code is also matched in another case and under loose qualifiers, which is worth less than an exact name.
+            Some(Target::Symbol(it)) => {
+                !text.contains(':') && !text.ends_with(it.name())
+                    || text.contains('/') && !text.contains(':')
+            }
+            Some(Target::File(_) | Target::Folder(_)) => false,
+        };
+        let mut items = library.items_in_file(text).0;
+        if matches!(code, Some(Target::File(file)) if library.path(*file).ends_with(text)) {
+            items.clear();
+        }
+        if items.is_empty() && (is_free || is_upper) {
+            match variable(text) {
+                Some(subject) if is_free => return Some((subject, Vec::new())),
+                Some(subject) if matches!(code, Some(Target::Symbol(_))) => {
+                    self.namesakes.push(subject)
+                }
+                _ => {}
+            }
+        }
+        if items.is_empty() && is_free {
+            items = library.items_named(text);
+            items.retain(|it| code.is_none() || it.item.name == text);
+        }
+        let (first, rest) = items.split_first()?;
+        let line = text
+            .split_once(':')
+            .and_then(|it| it.1.split([':', '-']).next()?.parse().ok());
+        Some((Subject::Item(first.clone(), line), self.names(rest)))
+    }
+
+    fn names(&self, items: &[Located]) -> Vec<String> {
+        items
+            .iter()
+            .map(|it| name_of(&self.library, it).to_string())
+            .collect()
+    }
+
+    /// For a name that a document lacks, offers those that it has.
+    fn advise(&self, text: &str, failure: Failure) -> Failure {
+        let (Some(&file), Some((_, name))) = (
+            self.library.items_in_file(text).1.first(),
+            text.split_once(['#', ':']),
+        ) else {
+            return failure;
+        };
+        let items = self.library.document(file).map_or(&[][..], |it| &it.items);
+        let mut names: Vec<&str> = items.iter().map(|it| it.name.as_str()).collect();
+        names.sort_by_cached_key(|it| (!it.contains(name), strsim::osa_distance(it, name)));
+        let path = self.library.path(file);
+        let nearest: Vec<String> = names
+            .iter()
+            .take(MOST_NEAREST)
+            .map(|it| format!("{path}#{it}"))
+            .collect();
+        if nearest.is_empty() || name.starts_with(|it: char| it.is_ascii_digit()) {
+            return failure;
+        }
+        Failure::NoTarget {
+            target: text.to_owned(),
+            advice: format!("; nearest: {}", nearest.join(", ")),
+            nearest,
+        }
+    }
+
+    /// For `show`: each with its place among the targets.
+    pub fn views(&self) -> impl Iterator<Item = (usize, View, Others)> {
+        let choices = self.choices.iter();
+        choices.map(|it| {
+            (
+                it.position,
+                View::of(&self.library, &it.subject),
+                Others(it.others.clone()),
+            )
+        })
+    }
+
+    pub fn namesake_views(&self) -> Vec<View> {
+        self.namesakes
+            .iter()
+            .map(|it| View::of(&self.library, it))
+            .collect()
+    }
+
+    pub fn labels(&self) -> impl Iterator<Item = (usize, Label, Others)> {
+        let choices = self.choices.iter();
+        choices.map(|it| {
+            (
+                it.position,
+                Label::of(&self.library, &it.subject),
+                Others(it.others.clone()),
+            )
+        })
+    }
+
+    fn subjects(&self) -> impl Iterator<Item = &Subject> {
+        self.choices
+            .iter()
+            .map(|it| &it.subject)
+            .chain(&self.namesakes)
+    }
+
+    /// Adds the places that use these targets. They replace other sites on their lines, whose text may hold a value.
+    pub fn with_sites(&self, mut sites: Vec<Site>) -> Vec<Site> {
+        let library = &self.library;
+        let mut added = Vec::new();
+        for subject in self.subjects() {
+            match subject {
+                Subject::Item(item, _) => added.extend(
+                    library
+                        .users_of_item(item)
+                        .iter()
+                        .map(|it| site_of_user(library, it)),
+                ),
+                Subject::Variable(_, occurrences) => {
+                    added.extend(occurrences.iter().map(|it| site_of_occurrence(library, it)))
+                }
+            }
+        }
+        let users = self.files.iter().flat_map(|&it| library.users_of_file(it));
+        added.extend(users.map(|it| site_of_user(library, &it)));
+        let lines: FxHashSet<(&str, u32)> =
+            added.iter().map(|it| (it.file.as_str(), it.line)).collect();
+        sites.retain(|it| !lines.contains(&(it.file.as_str(), it.line)));
+        sites.extend(added);
+        sites
+    }
+
+    /// The code that reads the variables.
+    pub fn readers(&self) -> Vec<Node<'g>> {
+        let graph = self.library.graph;
+        let occurrences = self.subjects().flat_map(|it| match it {
+            Subject::Variable(_, occurrences) => &occurrences[..],
+            Subject::Item(..) => &[],
+        });
+        let reads = occurrences
+            .filter(|it| it.access == Access::Read && graph.files()[it.file].language.is_some());
+        reads
+            .map(|it| Node {
+                file: it.file,
+                symbol: graph.standing_at(it.file, it.line),
+            })
+            .collect()
+    }
+
+    /// The items that depend on these through others, with their distances.
+    pub fn further(&self) -> Vec<(Mention, u32, Evidence)> {
+        let items = self.subjects().filter_map(|it| match it {
+            Subject::Item(located, _) if located.item.kind != Kind::Section => Some(located),
+            _ => None,
+        });
+        let users = items.flat_map(|it| self.library.further_users(it));
+        let place = |file, item: callweave_documents::Item| Mention {
+            file: self.library.path(file).to_owned(),
+            line: item.line,
+            name: item.name,
+        };
+        users
+            .filter_map(|(user, distance)| {
+                Some((place(user.file, user.within?), distance, user.evidence))
+            })
+            .collect()
+    }
+}
