@@ -158,6 +158,8 @@ pub enum Absence {
     Broken,
     /// It may well exist outside the repository, as a cluster's secrets do.
     Elsewhere,
+    /// A Helm value that `values.yaml` does not have.
+    NoDefault,
     /// It was only a guess that the text refers to anything.
     Unremarkable,
 }
@@ -194,7 +196,7 @@ pub(crate) enum Wanted {
     },
 }
 
-/// Where an item is looked for. One in the file that asks always wins.
+/// Where an item is looked for. One in the file that asks wins, if that file is in scope.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Scope {
     File,
@@ -290,11 +292,6 @@ impl Document {
             line,
             message: message.to_owned(),
         });
-    }
-
-    /// Whether it gives a value to an environment variable or a secret.
-    pub fn has_values(&self) -> bool {
-        !self.concealed.is_empty()
     }
 
     /// The distinct names of the variables that some lines set.

@@ -93,7 +93,7 @@ impl<'g> Library<'g> {
         }
         let mut found = find(text);
         found.retain(|it| {
-            !is_bare || matches!(it, Thing::Symbol(it) if it.stands_alone() || !is_plain_word)
+            !is_bare || matches!(it, Thing::Symbol(it) if it.stands_alone() || !name.contains(char::is_lowercase))
         });
         found.dedup_by_key(|it| match it {
             Thing::Symbol(overload) => Some((overload.file, overload.qualified_name())),

@@ -89,7 +89,10 @@ impl<'g> Library<'g> {
                 scope: Scope::Folder(chart),
             } => self.value(chart, name),
             Wanted::Item { kind, name, scope } => {
-                let mut found = self.items_in(&[from], *kind, name);
+                let is_elsewhere =
+                    matches!(scope, Scope::Folder(it) if it != folder_of(self.path(from)));
+                let mut found =
+                    self.items_in(Some(from).filter(|_| !is_elsewhere).as_slice(), *kind, name);
                 if found.is_empty() || *kind == Kind::Resource {
                     let files = match scope {
                         Scope::File => Vec::new(),

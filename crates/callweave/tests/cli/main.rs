@@ -3,10 +3,13 @@
 mod budgets;
 mod checkouts;
 mod compiled;
+mod configuration;
 mod copies;
 mod crowds;
 mod discovery;
 mod doctor;
+mod documents;
+mod environment;
 mod eval;
 mod failures;
 mod finding;

@@ -1,6 +1,6 @@
 //! Variables in code. The text around a name says what is done with it, and the graph says what that text means.
 
-use callweave_facts::{Family, FileId};
+use callweave_facts::{Family, FileId, Span};
 use callweave_impact::whole_words;
 use callweave_index::{Graph, Link, Symbol, Text};
 use callweave_resolve::{EdgeKind, Evidence};
@@ -267,7 +267,7 @@ fn is_wrapper(function: Symbol<'_>, depth: u32) -> bool {
         .filter(|it| it.edge.kind == EdgeKind::Call && it.edge.evidence <= Evidence::Inferred);
     reads_variables(
         function.facts.language.family(),
-        definition.span.of(text.as_str()),
+        Span::new(definition.header.end, definition.span.end).of(text.as_str()),
     ) || calls
         .filter_map(Link::target)
         .any(|it| it.definition().kind.is_function() && is_wrapper(it, depth - 1))

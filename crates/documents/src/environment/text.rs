@@ -23,6 +23,9 @@ const EXPANSIONS: [(&str, &str, bool); 11] = [
     ("env(", "env", false),
 ];
 
+/// What gives a command or a unit the `NAME=value` that follows.
+const ASSIGNERS: [&str; 6] = ["-e ", "--env ", "env ", "Environment=", "run: ", "RUN "];
+
 pub(super) fn in_dotenv(file: FileId, text: &str, name: &str) -> Vec<Occurrence> {
     let (mut found, mut open_quote) = (Vec::new(), None);
     for (text, line) in text.lines().zip(1..) {
@@ -108,7 +111,7 @@ pub(super) fn in_document(
         || format.is_none() && library.graph.files()[file].role == FileRole::Document
     {
         return places
-            .map(|it| Occurrence::new(file, it.0, Access::Named, false, "docs"))
+            .map(|it| Occurrence::new(file, it.0, Access::Named, false, ""))
             .collect();
     }
     let settings = library
@@ -121,14 +124,19 @@ pub(super) fn in_document(
     let set_lines: Vec<u32> = found.iter().map(|it| it.line).collect();
     for (line, code, at) in places.filter(|it| !is_comment(it.1)) {
         let (before, after) = (&code[..at], &code[at + name.len()..]);
-        let is_assigned =
-            after.trim_start_matches([' ', '"']).starts_with('=') && !after.contains("==");
+        let lead = before.trim_matches([' ', '\t', '-']);
+        let is_assigned = after.trim_start().starts_with('=')
+            && !after.trim_start().starts_with("==")
+            && (lead.is_empty()
+                || ASSIGNERS
+                    .iter()
+                    .any(|it| before.trim_end_matches(['"', '\'']).ends_with(it)));
         let (access, is_certain, means) = match expansion(before) {
             Some((means, is_certain)) => (Access::Read, is_certain && format.is_some(), means),
             None if set_lines.binary_search(&line).is_ok() || !is_upper_name(name) => continue,
             None if before.trim_end().ends_with("export") => (Access::Set, true, "export"),
             None if is_assigned => (Access::Set, false, "assignment"),
-            None => (Access::Named, false, "text"),
+            None => (Access::Named, false, ""),
         };
         found.push(Occurrence::new(file, line, access, is_certain, means));
     }

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use callweave_documents::Document;
 use callweave_index::{Symbol, Text};
 use serde::Serialize;
 
@@ -68,8 +69,12 @@ impl Excerpt {
         Self::new(text, range, header.chain(telling))
     }
 
-    pub fn lines_mut(&mut self) -> &mut [String] {
-        &mut self.lines
+    /// Without the values that a document gives to variables and secrets.
+    pub fn redacted(mut self, document: Option<&Document>) -> Self {
+        if let Some(document) = document {
+            document.redact(self.first_line, &mut self.lines);
+        }
+        self
     }
 
     /// The most lines that it would write.

@@ -4,15 +4,15 @@ use std::path::Path;
 
 use callweave_documents::{Access, Kind, Library, Located, Occurrence};
 use callweave_facts::{FileId, Language};
-use callweave_impact::Node;
+use callweave_impact::{MentionKind, Node};
 use callweave_resolve::Evidence;
 use callweave_search::Target;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::relations::{name_of, site_of_occurrence, site_of_user};
-use super::{Label, View};
+use super::{Label, UseKind, View};
 use crate::Failure;
-use crate::answer::{Mention, Site};
+use crate::answer::{Mention, Site, SiteKind};
 use crate::session::Session;
 use crate::targets::{Others, choose};
 
@@ -76,8 +76,8 @@ impl<'g> Documented<'g> {
                 let (target, mut others) = code.map_err(|it| self.advise(name, it))?;
                 match target {
                     Target::File(file) => self.files.push(file),
-                    // A service often has the name of its folder.
-                    Target::Folder(_) if name != "." => {
+                    // A service often has the name of its folder, or of a function.
+                    _ if !name.contains(['.', ':']) && name.len() > 1 => {
                         others.0.extend(self.names(&self.library.items_named(name)))
                     }
                     _ => {}
@@ -222,7 +222,7 @@ impl<'g> Documented<'g> {
             .chain(&self.namesakes)
     }
 
-    /// Adds the places that use these targets. They replace other sites on their lines, whose text may hold a value.
+    /// Adds the places that use these targets. They replace the sites whose text may hold a value.
     pub fn with_sites(&self, mut sites: Vec<Site>) -> Vec<Site> {
         let library = &self.library;
         let mut added = Vec::new();
@@ -241,11 +241,24 @@ impl<'g> Documented<'g> {
         }
         let users = self.files.iter().flat_map(|&it| library.users_of_file(it));
         added.extend(users.map(|it| site_of_user(library, &it)));
-        let lines: FxHashSet<(&str, u32)> =
-            added.iter().map(|it| (it.file.as_str(), it.line)).collect();
-        sites.retain(|it| !lines.contains(&(it.file.as_str(), it.line)));
+        let mut lines = FxHashMap::<(&str, u32), bool>::default();
+        for site in &added {
+            *lines.entry((&site.file, site.line)).or_default() |=
+                site.kind == SiteKind::Use(UseKind::Variable(Access::Set));
+        }
+        sites.retain(|it| {
+            let is_text = matches!(it.kind, SiteKind::Text(kind) if kind != MentionKind::Mock);
+            lines
+                .get(&(it.file.as_str(), it.line))
+                .is_none_or(|&is_set| !is_set && !is_text)
+        });
         sites.extend(added);
         sites
+    }
+
+    /// Whether any target is an item or a variable.
+    pub fn has_any(&self) -> bool {
+        !self.choices.is_empty()
     }
 
     /// The code that reads the variables.

@@ -11,6 +11,9 @@ use crate::answer::Page;
 /// Deeper keys are details, which the file itself shows best.
 const MOST_KEY_DEPTH: usize = 3;
 
+/// An outline of no more items says too little of a file.
+const MOST_ITEMS_WITH_SOURCE: usize = 2;
+
 #[derive(Default, Serialize)]
 pub(crate) struct FileRelations {
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -22,8 +25,6 @@ pub(crate) struct FileRelations {
     referred_to_by: Vec<Related>,
     #[serde(skip)]
     pub fault: Option<SyntaxFault>,
-    #[serde(skip)]
-    has_values: bool,
 }
 
 impl FileRelations {
@@ -44,18 +45,17 @@ impl FileRelations {
                 .collect();
             relations.outgoing = Outgoing::of(library, file, None);
             relations.fault = document.fault.clone();
-            relations.has_values = document.has_values();
         }
         relations
     }
 
-    /// Writes the outline, and says whether it stands in for the source. A short file is shown too, unless it sets values.
+    /// Writes the outline, and says whether it stands in for the source. That of a short file does not.
     pub fn write_outline(&self, page: &mut Page, is_short: bool) -> bool {
         let is_plain = self
             .items
             .iter()
             .all(|it| matches!(it.kind, Kind::Key | Kind::Value));
-        if self.items.is_empty() || is_short && is_plain && !self.has_values {
+        if self.items.is_empty() || is_short && is_plain {
             return false;
         }
         let mut kept: Vec<&Item> = self.items.iter().collect();
@@ -79,7 +79,7 @@ impl FileRelations {
             page.line(format_args!("  +{} more", self.items.len() - kept.len()));
         }
         page.gap();
-        !is_short || self.has_values
+        !is_short && self.items.len() > MOST_ITEMS_WITH_SOURCE
     }
 
     pub fn write(&self, page: &mut Page) {

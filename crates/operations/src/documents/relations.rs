@@ -150,7 +150,20 @@ impl Related {
         let mut all = Vec::from_iter(all);
         all.sort_by_key(|it| it.relation);
         for row in all.chunk_by(|a, b| a.relation == b.relation) {
-            page.row(phrase(row[0].relation.phrases()), row, ROW_DIVISOR);
+            let mut file = "";
+            let briefly = row.iter().map(|it| {
+                let is_repeat = std::mem::replace(&mut file, &it.other.file) == it.other.file;
+                // A name works as a target by itself, so its path is written once for a run of them.
+                match it.to_string() {
+                    text if is_repeat && !it.other.name.is_empty() => text[file.len()..].to_owned(),
+                    text => text,
+                }
+            });
+            page.row(
+                phrase(row[0].relation.phrases()),
+                &Vec::from_iter(briefly),
+                ROW_DIVISOR,
+            );
         }
     }
 }
@@ -196,6 +209,8 @@ pub(super) struct Outgoing {
     /// What may exist outside the repository.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     not_found: Vec<Unmatched>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    no_default: Vec<Unmatched>,
 }
 
 impl Outgoing {
@@ -230,11 +245,13 @@ impl Outgoing {
         let mut seen = FxHashSet::default();
         for dead_end in dead_ends {
             let (line, text) = (dead_end.line, dead_end.written);
-            if dead_end.absence == Absence::Broken {
-                outgoing.broken.push(Unmatched { line, text });
-            } else if seen.insert(text.clone()) {
-                outgoing.not_found.push(Unmatched { line, text });
-            }
+            let list = match dead_end.absence {
+                Absence::Broken => &mut outgoing.broken,
+                _ if !seen.insert(text.clone()) => continue,
+                Absence::NoDefault => &mut outgoing.no_default,
+                Absence::Elsewhere | Absence::Unremarkable => &mut outgoing.not_found,
+            };
+            list.push(Unmatched { line, text });
         }
         outgoing
     }
@@ -242,6 +259,7 @@ impl Outgoing {
     pub fn write(&self, page: &mut Page) {
         page.row("broken", &self.broken, 2);
         Related::write(page, &self.refers_to, |it| it.0);
+        page.row("values with no default", &self.no_default, ROW_DIVISOR);
         page.row("not found in the repository", &self.not_found, ROW_DIVISOR);
     }
 }

@@ -119,13 +119,13 @@ impl View {
                         .iter()
                         .filter(|it| it.depth == item.depth + 1)
                         .map(|it| it.line);
-                    let mut source = Excerpt::new(
+                    let source = Excerpt::new(
                         text,
                         item.lines(),
                         [item.line].into_iter().chain(asked).chain(inner),
                     );
-                    document.redact(item.line, source.lines_mut());
-                    view.source = Some(source);
+
+                    view.source = Some(source.redacted(Some(document)));
                     view.variables = document.variables_in(item.lines());
                 }
                 view.outgoing = Outgoing::of(library, *file, Some(item.lines()));

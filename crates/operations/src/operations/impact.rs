@@ -69,6 +69,9 @@ pub(super) struct Reach {
     cautions: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     notice: Option<String>,
+    /// False if no code is concerned, so that the risk and the tests say nothing.
+    #[serde(skip)]
+    is_code: bool,
 }
 
 #[derive(Serialize)]
@@ -195,6 +198,7 @@ impl Operation for Impact {
             blind_spots: BlindSpots::of(graph, None),
             cautions,
             notice: measured.notice(),
+            is_code: !seeds.is_empty() || !documented.has_any(),
         })
     }
 }
@@ -355,7 +359,10 @@ impl Answer for Reach {
                 .iter()
                 .for_each(|it| page.line(format_args!("coverage: {it}")));
         }
-        page.line(risk_line(&self.risk));
+        page.line(match self.is_code {
+            true => risk_line(&self.risk),
+            false => "risk and tests are judged for code only".to_owned(),
+        });
         page.gap();
         let found_none = self
             .sites
@@ -403,7 +410,9 @@ impl Answer for Reach {
             .for_each(|it| page.line(format_args!("not seen: {it}")));
         self.blind_spots.write(page, true);
         page.gap();
-        self.plan.write(page, TESTS_DIVISOR);
+        if self.is_code {
+            self.plan.write(page, TESTS_DIVISOR);
+        }
     }
 
     fn is_success(&self) -> bool {

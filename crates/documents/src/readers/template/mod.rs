@@ -45,6 +45,9 @@ pub(super) fn read<'r>(file: File<'r>, chart: Option<&'r str>, document: &'r mut
             document,
         );
     }
+    if !actions.iter().any(|it| it.keyword() == "define") {
+        widen(file, document);
+    }
     if chart.is_some() {
         add_variables(file, document);
         unclosed
@@ -59,6 +62,23 @@ pub(super) fn read<'r>(file: File<'r>, chart: Option<&'r str>, document: &'r mut
         variables: FxHashMap::default(),
     };
     actions.iter().for_each(|it| reader.action(it));
+}
+
+/// The conditions and the variables above a resource belong to it, and so does the `end` below.
+fn widen(file: File<'_>, document: &mut Document) {
+    let mut first_free = 1;
+    for item in &mut document.items {
+        item.line = item.line.min(first_free);
+        let is_closing = |&line: &u32| {
+            let text = file.lines.text(file.text, line).trim();
+            text.starts_with("{{") && !text.contains("if ")
+        };
+        item.end_line = (item.end_line + 1..)
+            .take_while(is_closing)
+            .last()
+            .unwrap_or(item.end_line);
+        first_free = item.end_line + 1;
+    }
 }
 
 /// The entries of `env` lists, which a `define` may hold with no YAML around them.
@@ -164,7 +184,7 @@ impl<'r> Reader<'r> {
             }
             _ if path.starts_with(".Values.") => {
                 let wanted = Wanted::item(Kind::Value, path, Scope::Folder(chart.to_owned()));
-                (wanted, Relation::Reads, Absence::Elsewhere)
+                (wanted, Relation::Reads, Absence::NoDefault)
             }
             _ => return,
         };

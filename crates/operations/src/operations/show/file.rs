@@ -108,7 +108,9 @@ impl FileView {
             syntax_error: file.fault.clone().or_else(|| documents.fault.clone()),
             outline,
             parts,
-            source: range.and_then(|range| Some(Excerpt::new(graph.text(id)?, range, telling))),
+            source: range.and_then(|range| {
+                Some(Excerpt::new(graph.text(id)?, range, telling).redacted(library.document(id)))
+            }),
             imports,
             packages,
             imported_by: importers
