@@ -3,10 +3,11 @@
 mod actions;
 mod skeleton;
 
-use callweave_facts::{Lines, join_path};
+use callweave_facts::join_path;
 use rustc_hash::FxHashMap;
 
 use self::actions::{Action, Token, actions};
+pub(super) use self::skeleton::UNNAMED;
 use super::{File, is_upper_name, yaml};
 use crate::document::{Scope, Wanted};
 use crate::{Absence, Document, Item, Kind, Relation};
@@ -34,16 +35,7 @@ pub(super) fn read<'r>(file: File<'r>, chart: Option<&'r str>, document: &'r mut
     let (actions, unclosed) = actions(file.text);
     let is_yaml = file.path.ends_with(".yaml") || file.path.ends_with(".yml");
     if is_yaml {
-        let text = skeleton::skeleton(file.text, &actions);
-        let lines = Lines::new(&text);
-        yaml::read_rendered(
-            File {
-                text: &text,
-                lines: &lines,
-                ..file
-            },
-            document,
-        );
+        yaml::read_rendered(file, skeleton::skeleton(file.text, &actions), document);
     }
     if !actions.iter().any(|it| it.keyword() == "define") {
         widen(file, document);

@@ -11,7 +11,7 @@ const CONTROLS: [&str; 9] = [
     "if", "else", "end", "with", "range", "define", "block", "break", "continue",
 ];
 /// Stands for a value that comes from no template, chain or variable.
-const UNNAMED: &str = "value";
+pub(crate) const UNNAMED: &str = "value";
 /// No manifest is indented further.
 const MOST_INDENT: usize = 80;
 

@@ -5,6 +5,7 @@ use callweave_facts::{file_name, join_path};
 use super::tree::{Entry, Node};
 use crate::document::{Scope, Wanted};
 use crate::readers::File;
+use crate::readers::template::UNNAMED;
 use crate::{Absence, Document, Item, Kind, Relation};
 
 /// A key, the key within it that holds a name (none if it holds the name itself), and the kind that is named unless
@@ -118,7 +119,9 @@ fn resource(root: Node<'_>, document: &mut Document) -> Option<()> {
             } else {
                 holder.get(key)
             };
-            if let Some((named, name)) = named.and_then(|it| Some((it, it.text()?))) {
+            if let Some((named, name)) = named.and_then(|it| Some((it, it.text()?)))
+                && !name.contains(&format!("<{UNNAMED}>"))
+            {
                 let kind = holder.text_at("kind").unwrap_or(usual_kind);
                 let wanted = Wanted::item(Kind::Resource, format!("{kind}/{name}"), Scope::Nearest);
                 let line = if holder.is_alias() {

@@ -6,12 +6,18 @@ mod kubernetes;
 mod tree;
 mod variables;
 
+use callweave_facts::Lines;
+
 use self::tree::{Node, Tree};
 use super::File;
 use crate::{Document, Item, Kind};
 
 /// Deeper keys are data that nobody names.
 const MOST_KEY_DEPTH: usize = 12;
+
+/// A real template needs a few repairs at most, and a huge one must not be parsed many times over.
+const MOST_LINES_DROPPED: usize = 32;
+const MOST_BYTES_REREAD: usize = 2 << 20;
 
 pub(super) fn read(file: File<'_>, document: &mut Document) {
     each_root(file, document, |root, document| {
@@ -31,11 +37,38 @@ pub(super) fn read_values(file: File<'_>, document: &mut Document) {
     });
 }
 
-/// What a template would give. An error in that is ours, not the file's.
-pub(super) fn read_rendered(file: File<'_>, document: &mut Document) {
-    each_root(file, document, |root, document| {
-        kubernetes::read(file, root, document);
-    });
+/// What a template would give. An error in that is ours, not the file's: branches that exclude each other were both
+/// taken. So the line is left out, and the rest is read again.
+pub(super) fn read_rendered(file: File<'_>, mut text: String, document: &mut Document) {
+    let mut lines = Lines::new(&text);
+    for _ in 0..MOST_LINES_DROPPED.min(MOST_BYTES_REREAD / text.len().max(1)) {
+        let Some(fault) = Tree::parse(File {
+            text: &text,
+            lines: &lines,
+            ..file
+        })
+        .fault
+        else {
+            break;
+        };
+        let kept = text
+            .lines()
+            .zip(1..)
+            .map(|it| if it.1 == fault { "" } else { it.0 });
+        text = Vec::from_iter(kept).join("\n");
+        lines = Lines::new(&text);
+    }
+    each_root(
+        File {
+            text: &text,
+            lines: &lines,
+            ..file
+        },
+        document,
+        |root, document| {
+            kubernetes::read(file, root, document);
+        },
+    );
     document.fault = None;
 }
 

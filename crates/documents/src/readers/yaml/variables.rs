@@ -65,17 +65,20 @@ fn conceal(entry: Entry<'_>, document: &mut Document) {
     }
 }
 
-/// What did not parse may set anything, so only its keys are shown.
+/// In what did not parse, a value can be told only by its line.
 pub(super) fn conceal_unread(file: File<'_>, first_line: u32, document: &mut Document) {
+    let has_secret = file.text.contains("kind: Secret");
     for (text, line) in file
         .text
         .lines()
         .zip(1..)
         .skip_while(|it| it.1 < first_line)
     {
-        match text.split_once([':', '=']) {
-            Some((key, _)) => document.conceal(key, line..=line),
-            None => document.conceal_whole(line..=line),
+        let key = text
+            .split_once([':', '='])
+            .map(|it| it.0.trim_matches([' ', '\t', '-', '"', '\'']));
+        if let Some(key) = key.filter(|it| has_secret || *it == "value" || is_upper_name(it)) {
+            document.conceal(key, line..=line);
         }
     }
 }
