@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use callweave_facts::{FileId, folder_of};
+use callweave_facts::{FileId, file_name, folder_of};
 use callweave_index::Symbol;
 use callweave_resolve::Evidence;
 use rustc_hash::FxHashMap;
@@ -170,12 +170,12 @@ impl<'g> Library<'g> {
     fn items_in(&self, files: &[FileId], kind: Kind, name: &str) -> Vec<Located> {
         let mut found = Vec::new();
         for (file, document) in self.documents(files) {
-            let is_label = |_: &Item| kind == Kind::Section && document.has_anchor(name);
-            let named = document
-                .named(name)
-                .into_iter()
-                .filter(|it| it.kind == kind);
-            let named = named.filter(|it| is_label(it) || kind != Kind::Section && it.name == name);
+            // A section is asked for by a label, never by its title.
+            let is_it = |it: &&Item| match kind {
+                Kind::Section => document.has_anchor(name),
+                _ => it.kind == kind && it.name == name,
+            };
+            let named = document.named(name).into_iter().filter(is_it);
             found.extend(named.map(|it| Located::new(file, it)));
         }
         found
@@ -254,7 +254,7 @@ impl<'g> Library<'g> {
         } else {
             let folder = format!("{path}/");
             let holds_skipped = || files.listed().any(|it| it.1.path.starts_with(&folder));
-            let may_be_folder = !callweave_facts::file_name(path).contains('.');
+            let may_be_folder = !file_name(path).contains('.');
             (files.skips(path) || may_be_folder && holds_skipped()).then_some(Thing::Skipped)
         }
     }

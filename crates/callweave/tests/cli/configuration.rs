@@ -240,6 +240,37 @@ spec:
 }
 
 #[test]
+fn branches_that_clash_do_not_hide_a_resource() {
+    let template = "\
+apiVersion: apps/v1
+{{- if .Values.stateful }}
+kind: StatefulSet
+metadata:
+  labels: {}
+{{- else }}
+kind: Deployment
+metadata:
+{{- end }}
+  name: web
+spec:
+  {{- if .Values.few }}
+  list: []
+  {{- else }}
+  - a
+  {{- end }}
+  serviceAccountName: runner
+";
+    let project = Scratch::new(&[
+        ("Chart.yaml", "name: a\n"),
+        ("templates/web.yaml", template),
+    ]);
+    assert_has(
+        &project.text(&["show", "Deployment/web"]),
+        "ServiceAccount/runner (line 17)",
+    );
+}
+
+#[test]
 fn terraform_addresses_are_followed_into_local_modules() {
     let main = r#"variable "region" {}
 module "store" {
@@ -301,6 +332,11 @@ fn other_yaml_gives_its_keys_up_to_an_error() {
     assert_eq!(keys.last().unwrap(), "next 7-7");
     assert_has(&project.text(&["show", "app.yml"]), "not valid YAML");
     assert_eq!(shown(&project, "app.yml#server.port")["kind"], "key");
+    project.write("app.yml", "a: 1\rb: 2\r");
+    assert_has(
+        &project.text(&["show", "app.yml"]),
+        "its lines end with CR alone",
+    );
 }
 
 #[test]

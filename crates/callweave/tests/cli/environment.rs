@@ -140,6 +140,7 @@ def start():
             "tests/test_app.py",
             "from app import start\n\ndef test_start():\n    start()\n",
         ),
+        ("app.cfg", "SLOW = 1\n"),
         ("own.sh", "FAST=1\necho $FAST\n"),
     ]);
     assert_eq!(
@@ -154,6 +155,9 @@ def start():
         &project.text(&["show", "FAST"]),
         "not set in the repository",
     );
+    project
+        .run(&["show", "SLOW"])
+        .assert_fails(1, "nothing matches");
 }
 
 #[test]

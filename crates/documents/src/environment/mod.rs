@@ -62,6 +62,7 @@ impl Library<'_> {
         // `$name` in lower case is far more often a script's or a template's own.
         let is_telling = |it: &Occurrence| {
             it.access != Access::Named
+                && it.means != text::ASSIGNMENT
                 && (!name.contains(char::is_lowercase) || !it.means.starts_with('$'))
         };
         if !found.iter().any(is_telling) {
@@ -107,7 +108,7 @@ impl Library<'_> {
 }
 
 fn is_dotenv(path: &str) -> bool {
-    let name = file_name(path);
+    let name = file_name(path).to_ascii_lowercase();
     name.split('.')
         .any(|it| ["env", "envrc", "flaskenv"].contains(&it))
         && ![".yaml", ".yml", ".json", ".toml", ".md", ".tf"]

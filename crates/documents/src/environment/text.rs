@@ -23,12 +23,15 @@ const EXPANSIONS: [(&str, &str, bool); 11] = [
     ("env(", "env", false),
 ];
 
+/// `NAME = value` in a format that is not read, which alone does not show that the name is a variable's.
+pub(super) const ASSIGNMENT: &str = "assignment";
 /// What gives a command or a unit the `NAME=value` that follows.
 const ASSIGNERS: [&str; 6] = ["-e ", "--env ", "env ", "Environment=", "run: ", "RUN "];
 
 pub(super) fn in_dotenv(file: FileId, text: &str, name: &str) -> Vec<Occurrence> {
     let (mut found, mut open_quote) = (Vec::new(), None);
-    for (text, line) in text.lines().zip(1..) {
+    let lines = text.lines().zip(1..);
+    for (text, line) in lines.flat_map(|(text, line)| text.split('\r').map(move |it| (it, line))) {
         if let Some(quote) = open_quote {
             open_quote = Some(quote).filter(|&it| !text.contains(it));
             continue;
@@ -124,18 +127,18 @@ pub(super) fn in_document(
     let set_lines: Vec<u32> = found.iter().map(|it| it.line).collect();
     for (line, code, at) in places.filter(|it| !is_comment(it.1)) {
         let (before, after) = (&code[..at], &code[at + name.len()..]);
-        let lead = before.trim_matches([' ', '\t', '-']);
-        let is_assigned = after.trim_start().starts_with('=')
-            && !after.trim_start().starts_with("==")
-            && (lead.is_empty()
-                || ASSIGNERS
-                    .iter()
-                    .any(|it| before.trim_end_matches(['"', '\'']).ends_with(it)));
+        let is_assigned =
+            after.trim_start().starts_with('=') && !after.trim_start().starts_with("==");
+        let is_handed = ASSIGNERS
+            .iter()
+            .any(|it| before.trim_end_matches(['"', '\'']).ends_with(it));
+        let is_first = before.trim_matches([' ', '\t', '-']).is_empty();
         let (access, is_certain, means) = match expansion(before) {
             Some((means, is_certain)) => (Access::Read, is_certain && format.is_some(), means),
             None if set_lines.binary_search(&line).is_ok() || !is_upper_name(name) => continue,
             None if before.trim_end().ends_with("export") => (Access::Set, true, "export"),
-            None if is_assigned => (Access::Set, false, "assignment"),
+            None if is_assigned && is_handed => (Access::Set, false, "for one command"),
+            None if is_assigned && is_first => (Access::Set, false, ASSIGNMENT),
             None => (Access::Named, false, ""),
         };
         found.push(Occurrence::new(file, line, access, is_certain, means));

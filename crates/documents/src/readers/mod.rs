@@ -77,6 +77,14 @@ impl<'p> Format<'p> {
             text,
             lines: &lines,
         };
+        // Lines are counted as git counts them, so such a file is one long line.
+        if text.trim_end().contains('\r') && !text.contains('\n') {
+            document.fail(1, "its lines end with CR alone; save it with LF or CRLF");
+            if !self.is_prose() {
+                document.conceal_whole(1..=1);
+            }
+            return document;
+        }
         match self {
             Self::Markdown => markdown::read(file, &mut document),
             Self::Restructured(root) => restructured::read(file, root, &mut document),

@@ -2,6 +2,7 @@
 
 mod choice;
 mod outline;
+mod reach;
 mod relations;
 mod view;
 

@@ -137,6 +137,13 @@ impl View {
         view
     }
 
+    /// For a variable that follows a symbol, whose own answer has the docs.
+    pub(super) fn without_mentions(mut self) -> Self {
+        self.sites
+            .retain(|it| it.kind != SiteKind::Use(UseKind::Variable(Access::Named)));
+        self
+    }
+
     pub fn write(&self, page: &mut Page) {
         page.line(&self.label);
         if let Some(source) = &self.source {

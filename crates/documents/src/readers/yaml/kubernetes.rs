@@ -38,6 +38,8 @@ const POD_LABELS: [&str; 3] = [
     "spec.jobTemplate.spec.template.metadata.labels",
     "spec.selector.matchLabels",
 ];
+/// The cluster gives it to the pods of a StatefulSet, so no manifest does.
+const POD_NAME_LABEL: &str = "statefulset.kubernetes.io/pod-name";
 const KUSTOMIZE_LISTS: [&str; 6] = [
     "resources",
     "bases",
@@ -67,7 +69,12 @@ pub(super) fn read(file: File<'_>, root: Node<'_>, document: &mut Document) -> b
 }
 
 fn resource(root: Node<'_>, document: &mut Document) -> Option<()> {
-    let kind = root.text_at("kind")?;
+    // Of a template's branches, the last is the one that is taken by default.
+    let kind = root.own_entries().filter(|it| it.key == "kind").last();
+    let kind = kind
+        .map(|it| it.value)
+        .or_else(|| root.get("kind"))?
+        .text()?;
     let name = root
         .text_at("metadata.name")
         .or_else(|| root.text_at("metadata.generateName"))?;
@@ -95,12 +102,13 @@ fn resource(root: Node<'_>, document: &mut Document) -> Option<()> {
     }
     document.items.push(item);
 
-    let selector = match kind {
+    let mut selector = match kind {
         "Service" => root.entries_at("spec.selector"),
         "PodDisruptionBudget" | "PodMonitor" => root.entries_at("spec.selector.matchLabels"),
         "NetworkPolicy" => root.entries_at("spec.podSelector.matchLabels"),
         _ => Vec::new(),
     };
+    selector.retain(|it| it.key != POD_NAME_LABEL);
     if let Some(first) = selector.first() {
         document.refer(
             first.line,

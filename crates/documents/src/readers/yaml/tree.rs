@@ -269,11 +269,13 @@ impl<'t> Node<'t> {
         found
     }
 
-    /// The value at a path of keys that are joined by dots.
+    /// The value at a path of keys that are joined by dots. The branches of a template may repeat a key.
     pub fn get(self, path: &str) -> Option<Self> {
-        path.split('.').try_fold(self, |node, key| {
-            Some(node.entries().into_iter().find(|it| it.key == key)?.value)
-        })
+        let (key, rest) = path
+            .split_once('.')
+            .map_or((path, None), |it| (it.0, Some(it.1)));
+        let mut entries = self.entries().into_iter().filter(|it| it.key == key);
+        entries.find_map(|it| rest.map_or(Some(it.value), |rest| it.value.get(rest)))
     }
 
     pub fn text_at(self, path: &str) -> Option<&'t str> {
