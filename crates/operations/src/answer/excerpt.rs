@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use callweave_documents::Document;
 use callweave_index::{Symbol, Text};
 use serde::Serialize;
 
@@ -66,6 +67,14 @@ impl Excerpt {
         let header = definition.line..=header_end.max(definition.line);
         let range = definition.first_line..=definition.last_line;
         Self::new(text, range, header.chain(telling))
+    }
+
+    /// Without the values that a document gives to variables and secrets.
+    pub fn redacted(mut self, document: Option<&Document>) -> Self {
+        if let Some(document) = document {
+            document.redact(self.first_line, &mut self.lines);
+        }
+        self
     }
 
     /// The most lines that it would write.
