@@ -5,10 +5,12 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::RangeInclusive;
 
-use callweave_facts::{DefinitionKind, FileRole, Term};
-use callweave_index::{Link, Symbol};
+use callweave_facts::{DefinitionKind, FileId, FileRole, Term};
+use callweave_index::{Graph, Link, Symbol};
 use callweave_resolve::{EdgeKind, Evidence};
+use callweave_wiring::{Handler, Mechanism, Wire, Wiring};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What each doubling of the methods that a call may run costs, in plain calls. Without it, the shortest
@@ -28,11 +30,17 @@ pub struct Call<'g> {
     pub via: Option<Symbol<'g>>,
     /// How many overrides `via` has.
     rivals: usize,
+    /// Set if the link only sends a name or a request, which leads to the callee.
+    pub wire: Option<(Mechanism, Evidence)>,
 }
 
 impl Call<'_> {
+    pub fn evidence(&self) -> Evidence {
+        self.wire.map_or(self.link.edge.evidence, |it| it.1)
+    }
+
     pub fn is_doubtful(&self) -> bool {
-        self.link.edge.evidence == Evidence::Ambiguous
+        self.evidence() == Evidence::Ambiguous
     }
 
     /// 1 for a plain call, and more the less likely it is that this callee is the one that runs.
@@ -40,7 +48,7 @@ impl Call<'_> {
         let is_mock = self.via.is_some()
             && self.callee.role() == FileRole::Test
             && self.link.role() != FileRole::Test;
-        1 + usize::from(self.link.edge.evidence != Evidence::Exact)
+        1 + usize::from(self.evidence() != Evidence::Exact)
             + COST_OF_A_DOUBLING * (self.rivals + 1).ilog2() as usize
             + COST_OF_A_MOCK * usize::from(is_mock)
     }
@@ -94,6 +102,7 @@ pub fn calls_of(callee: Symbol<'_>) -> Vec<Call<'_>> {
             callee,
             via,
             rivals,
+            wire: None,
         }));
     }
     calls
@@ -102,7 +111,65 @@ pub fn calls_of(callee: Symbol<'_>) -> Vec<Call<'_>> {
 /// The calls within a symbol that stay in the repository, each followed by the overrides that it may
 /// run. A call of a class counts as a call of its constructor, if it has one.
 pub fn calls_in(caller: Symbol<'_>) -> Vec<Call<'_>> {
-    let links: Vec<Link<'_>> = caller.outgoing().filter(|&link| runs(link)).collect();
+    calls_among(caller.outgoing().collect())
+}
+
+/// The same, with what it sends to by name or by request.
+pub fn calls_onwards<'g>(wiring: &Wiring<'g>, caller: Symbol<'g>) -> Vec<Call<'g>> {
+    let definition = caller.definition();
+    [calls_in(caller), wired_from(wiring, caller.file, definition.line..=definition.last_line)].concat()
+}
+
+/// Its calls, and what sends to it by name or by request.
+pub fn calls_backwards<'g>(wiring: &Wiring<'g>, callee: Symbol<'g>) -> Vec<Call<'g>> {
+    let (mut wires, routes) = (wiring.dispatch_to(callee, &callee.incoming()).wires, wiring.routes());
+    let own = routes.running(callee.id()).iter().filter(|&&it| routes.all[it].handler.symbol == Some(callee.id()));
+    wires.extend(own.flat_map(|&it| wiring.requests_to(it)));
+    let wired = wires.iter().filter_map(|it| by_wire(wiring.graph, it));
+    calls_of(callee).into_iter().chain(wired).collect()
+}
+
+/// The edges that start in a handler's body. A class has those of its own methods.
+pub fn links_of_code<'g>(graph: &'g Graph, code: &Handler) -> Vec<Link<'g>> {
+    let body = body_of(graph, code);
+    let links = graph.links(code.file).filter(|_| code.last_line.is_some());
+    links.filter(|it| body.contains(&it.line()) && it.reference().is_some()).collect()
+}
+
+/// What a handler calls, and sends to.
+pub fn calls_of_code<'g>(wiring: &Wiring<'g>, code: &Handler) -> Vec<Call<'g>> {
+    let mut calls = calls_among(links_of_code(wiring.graph, code));
+    if code.last_line.is_some() {
+        calls.extend(wired_from(wiring, code.file, body_of(wiring.graph, code)));
+    }
+    calls
+}
+
+/// A function with no name shares its first line with the call that registers it, unless it has no other.
+fn body_of(graph: &Graph, code: &Handler) -> RangeInclusive<u32> {
+    let opens_block = graph.text(code.file).is_some_and(|it| it.line(code.line).trim_end().ends_with('{'));
+    code.line + u32::from(code.is_anonymous() && opens_block)..=*code.lines().end()
+}
+
+fn wired_from<'g>(wiring: &Wiring<'g>, file: FileId, lines: RangeInclusive<u32>) -> Vec<Call<'g>> {
+    let all = [wiring.dispatch_from(file, lines.clone(), false), wiring.requests_from(file, lines)];
+    let wires = all.iter().flat_map(|it| &it.wires);
+    wires.filter_map(|it| by_wire(wiring.graph, it)).collect()
+}
+
+fn by_wire<'g>(graph: &'g Graph, wire: &Wire) -> Option<Call<'g>> {
+    let mut links = graph.links(wire.from.file).filter(|_| !wire.from.mechanism.is_injection());
+    Some(Call {
+        link: links.find(|it| it.line() == wire.from.line)?,
+        callee: graph.symbol(wire.to.symbol?)?,
+        via: None,
+        rivals: 0,
+        wire: Some((wire.from.mechanism, wire.evidence)),
+    })
+}
+
+fn calls_among(mut links: Vec<Link<'_>>) -> Vec<Call<'_>> {
+    links.retain(|&link| runs(link));
     let mut overrides = FxHashMap::default();
     let mut calls = Vec::new();
     for site in links.chunk_by(|a, b| a.edge.site == b.edge.site) {
@@ -121,6 +188,7 @@ pub fn calls_in(caller: Symbol<'_>) -> Vec<Call<'_>> {
                 callee,
                 via: None,
                 rivals: 0,
+                wire: None,
             };
             calls.push(direct);
             if dispatches(link) && !direct.is_doubtful() {
@@ -133,6 +201,7 @@ pub fn calls_in(caller: Symbol<'_>) -> Vec<Call<'_>> {
                     callee,
                     via,
                     rivals,
+                    wire: None,
                 }));
             }
         }
@@ -147,9 +216,11 @@ struct Trail<'g> {
     before: Option<usize>,
 }
 
-/// Up to `most` of the cheapest chains of at most `depth` calls, each with a different last caller.
+/// Up to `most` of the cheapest chains of at most `depth` calls, each with a different last caller. They start
+/// with one of the calls in `first`, and `next` gives those of a callee.
 pub fn paths<'g>(
-    from: Symbol<'g>,
+    first: &[Call<'g>],
+    next: impl Fn(Symbol<'g>) -> Vec<Call<'g>>,
     to: Symbol<'g>,
     depth: usize,
     most: usize,
@@ -162,7 +233,7 @@ pub fn paths<'g>(
     let mut trails: Vec<Trail<'g>> = Vec::new();
     let mut waiting = BinaryHeap::from([Reverse((0, 0, None::<usize>))]);
     // A symbol is left again only if a dearer chain reaches it in fewer calls, which may beat the depth.
-    let mut fewest_calls: FxHashMap<Symbol<'g>, usize> = FxHashMap::default();
+    let mut fewest_calls: FxHashMap<Option<Symbol<'g>>, usize> = FxHashMap::default();
     let mut calls_from = FxHashMap::default();
     let mut paths: Vec<Vec<Call<'g>>> = Vec::new();
     let mut dearest = usize::MAX;
@@ -182,19 +253,19 @@ pub fn paths<'g>(
             dearest = dearest.min(cost + PATH_SLACK);
             continue;
         }
-        let caller = last.map_or(from, |it| it.callee);
+        let caller = last.map(|it| it.callee);
         let fewest = fewest_calls.entry(caller).or_insert(depth);
-        if length >= *fewest || (last.is_some() && caller.definition().kind.is_type()) {
+        if length >= *fewest || caller.is_some_and(|it| it.definition().kind.is_type()) {
             continue;
         }
         *fewest = length;
         for &call in calls_from
             .entry(caller)
-            .or_insert_with(|| calls_in(caller))
+            .or_insert_with(|| caller.map_or_else(|| first.to_vec(), &next))
             .iter()
         {
             let is_new = fewest_calls
-                .get(&call.callee)
+                .get(&Some(call.callee))
                 .is_none_or(|&it| length + 1 < it);
             if (is_new || arrives(&call)) && (with_doubtful || !call.is_doubtful()) {
                 waiting.push(Reverse((

@@ -42,7 +42,7 @@ pub(crate) fn hazards_of<'g>(symbols: &[Symbol<'g>]) -> BTreeMap<Hazard, Link<'g
     found
 }
 
-fn hazard(link: Link<'_>) -> Option<Hazard> {
+pub(crate) fn hazard(link: Link<'_>) -> Option<Hazard> {
     let listed = link.outside().and_then(|outside| {
         let mut hazards = customs_of(link.facts.language).hazards.iter();
         hazards.find(|it| matches(it.1, outside))

@@ -6,6 +6,7 @@
 pub mod calls;
 mod commands;
 mod conventions;
+mod database;
 mod hazards;
 mod likeness;
 mod lines;
@@ -14,11 +15,14 @@ mod reach;
 pub mod review;
 mod risk;
 mod suite;
+mod wired;
 
 pub use commands::{checks_for, commands_for, suites_for};
 pub use conventions::{Conventions, Tally};
+pub use database::reaches_database;
 pub use lines::LineMap;
 pub use mentions::{MentionKind, TextMention, mentions_in, mentions_of, whole_words};
 pub use reach::{Dependent, Node, Walker};
 pub use risk::{Level, Reason, Risk};
 pub use suite::{Basis, Selection, Test, is_test_file};
+pub use wired::Reached;

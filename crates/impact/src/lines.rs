@@ -52,6 +52,12 @@ impl LineMap {
             .map(|it| it.0)
     }
 
+    /// The lines of the later text that were added, or that follow one that was removed.
+    pub fn touched(&self) -> Vec<u32> {
+        let following = self.removed().filter_map(|it| self.later(it + 1));
+        self.added().chain(following).collect()
+    }
+
     pub fn removed(&self) -> impl Iterator<Item = u32> {
         (1..)
             .zip(&self.later)

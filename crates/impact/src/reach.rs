@@ -17,10 +17,12 @@ use callweave_index::words::Word;
 use callweave_index::{Graph, Link, Symbol, on_workers};
 use callweave_languages::customs_of;
 use callweave_resolve::{EdgeKind, Evidence, Target};
+use callweave_wiring::Wiring;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::calls::{dispatches, runs};
+use crate::wired::{Reached, Wired};
 
 const CALL: u32 = 1;
 /// For each block that a call stands in, within its function. About half of them run.
@@ -88,6 +90,8 @@ pub struct Dependent<'g> {
     /// Of the weakest step on the way. A step that is only a guess is ambiguous.
     pub evidence: Evidence,
     pub(crate) cost: u32,
+    /// The override from which the way came by dispatch.
+    pub(crate) through: Option<Symbol<'g>>,
 }
 
 /// A file's edges to symbols, as indexes sorted by target.
@@ -98,9 +102,10 @@ pub struct Walker<'g> {
     pub graph: &'g Graph,
     targets: FxHashMap<FileId, Targets>,
     rivals: FxHashMap<Symbol<'g>, u32>,
+    wired: Wired<'g>,
 }
 
-type Step<'g> = (Node<'g>, u32, Evidence);
+pub(crate) type Step<'g> = (Node<'g>, u32, Evidence);
 
 impl<'g> Walker<'g> {
     pub fn new(graph: &'g Graph) -> Self {
@@ -108,11 +113,35 @@ impl<'g> Walker<'g> {
             graph,
             targets: FxHashMap::default(),
             rivals: FxHashMap::default(),
+            wired: Wired::new(graph),
+        }
+    }
+
+    pub fn wiring(&self) -> &Wiring<'g> {
+        &self.wired.wiring
+    }
+
+    /// Of the handlers with no name in a file's seeds, only those that hold one of these lines count.
+    pub fn focus(&mut self, file: FileId, lines: Vec<u32>) {
+        self.wired.focus.insert(file, lines);
+    }
+
+    /// Those that the latest walk with no guesses has met so far, likeliest first.
+    pub fn routes_reached(&self) -> &[Reached] {
+        &self.wired.reached
+    }
+
+    /// Walks over at most so many dependents, only to meet routes.
+    pub fn find_routes(&mut self, seeds: &[Node<'g>], most: usize) {
+        self.wired.begin(false);
+        if !self.wiring().routes().all.is_empty() {
+            self.walk(seeds, false).take(most).for_each(drop);
         }
     }
 
     /// The seeds, then what depends on them by exact and inferred edges and by dispatch.
     pub fn dependents(&mut self, seeds: &[Node<'g>]) -> impl Iterator<Item = Dependent<'g>> {
+        self.wired.begin(true);
         self.walk(seeds, false)
     }
 
@@ -129,12 +158,17 @@ impl<'g> Walker<'g> {
                 distance: 0,
                 evidence: Evidence::Exact,
                 cost: 0,
+                through: None,
             });
         }
         let mut last: Option<Dependent<'g>> = None;
         std::iter::from_fn(move || {
             if let Some(from) = last {
-                for (node, cost, evidence) in self.steps(from, guesses) {
+                let dispatched = from.node.symbol.map(|it| self.dispatched(from, it, guesses));
+                let through = dispatched.as_ref().filter(|it| !it.is_empty()).and_then(|_| last_override(from));
+                let steps = self.steps(from, guesses, through.is_some()).into_iter().map(|it| (it, from.through));
+                let dispatched = dispatched.into_iter().flatten().map(|it| (it, through));
+                for ((node, cost, evidence), through) in steps.chain(dispatched) {
                     if from.cost + cost <= MOST_COST && (guesses || evidence < Evidence::Ambiguous)
                     {
                         met.offer(Dependent {
@@ -142,6 +176,7 @@ impl<'g> Walker<'g> {
                             distance: from.distance + 1,
                             evidence: evidence.max(from.evidence),
                             cost: from.cost + cost,
+                            through,
                         });
                     }
                 }
@@ -151,16 +186,22 @@ impl<'g> Walker<'g> {
         })
     }
 
-    fn steps(&mut self, from: Dependent<'g>, guesses: bool) -> Vec<Step<'g>> {
-        let Some(symbol) = from.node.symbol else {
-            return if guesses || from.distance == 0 {
-                self.importers(from.node.file)
-            } else {
-                Vec::new()
-            };
+    fn steps(&mut self, from: Dependent<'g>, guesses: bool, is_dispatched: bool) -> Vec<Step<'g>> {
+        let mut steps = match from.distance == 0 && !guesses {
+            true => self.wired.steps_in_seed(from),
+            false => Vec::new(),
         };
-        let mut steps = Vec::new();
-        for link in self.incoming(symbol) {
+        let Some(symbol) = from.node.symbol else {
+            if guesses || from.distance == 0 {
+                steps.extend(self.importers(from.node.file));
+            }
+            return steps;
+        };
+        let incoming = self.incoming(symbol);
+        if !guesses {
+            steps.extend(self.wired.steps_from(from, symbol, &incoming));
+        }
+        for link in incoming {
             let cost = match link.edge.kind {
                 _ if runs(link) => 0,
                 EdgeKind::Value => HANDED_ON,
@@ -168,23 +209,9 @@ impl<'g> Walker<'g> {
                 EdgeKind::Type if from.distance == 0 => NAMED,
                 _ => continue,
             };
-            steps.push(step(link, cost));
+            steps.extend(self.steps_by(from, link, cost, guesses));
         }
         let kind = symbol.definition().kind;
-        if matches!(kind, DefinitionKind::Method | DefinitionKind::Property) {
-            for declared in symbol.overridden() {
-                let rivals = *self
-                    .rivals
-                    .entry(declared)
-                    .or_insert_with(|| declared.overrides().len() as u32);
-                let links = self.incoming(declared).into_iter();
-                let links = links.filter(|&it| runs(it) && dispatches(it));
-                // Production code runs a test's override only within that test.
-                let links = links
-                    .filter(|it| symbol.role() != FileRole::Test || it.role() == FileRole::Test);
-                steps.extend(links.map(|it| step(it, RIVALS * (rivals + 1).ilog2())));
-            }
-        }
         let holder = symbol.outwards().skip(1).find(|it| is_code(*it));
         if let Some(holder) = holder.filter(|_| kind != DefinitionKind::TestCase) {
             steps.push((Node::of(holder), HANDED_ON, Evidence::Inferred));
@@ -195,7 +222,7 @@ impl<'g> Walker<'g> {
         }
         if guesses {
             let is_implicit = (customs_of(symbol.facts.language).is_implicit)(symbol.name());
-            let cost = if is_implicit || steps.is_empty() {
+            let cost = if is_implicit || steps.is_empty() && !is_dispatched {
                 IMPLICIT
             } else {
                 NEARBY
@@ -206,6 +233,34 @@ impl<'g> Walker<'g> {
             });
         }
         steps
+    }
+
+    /// To the calls of what a method overrides.
+    fn dispatched(&mut self, from: Dependent<'g>, symbol: Symbol<'g>, guesses: bool) -> Vec<Step<'g>> {
+        let mut steps = Vec::new();
+        if !matches!(symbol.definition().kind, DefinitionKind::Method | DefinitionKind::Property) {
+            return steps;
+        }
+        for declared in symbol.overridden() {
+            let rivals = *self
+                .rivals
+                .entry(declared)
+                .or_insert_with(|| declared.overrides().len() as u32);
+            let links = self.incoming(declared).into_iter();
+            let links = links.filter(|&it| runs(it) && dispatches(it));
+            // Production code runs a test's override only within that test.
+            let links = links.filter(|it| symbol.role() != FileRole::Test || it.role() == FileRole::Test);
+            steps.extend(links.flat_map(|it| self.steps_by(from, it, RIVALS * (rivals + 1).ilog2(), guesses)));
+        }
+        steps
+    }
+
+    /// To where an edge starts, and to what asks for the handler with no name that it may stand in.
+    fn steps_by(&mut self, from: Dependent<'g>, link: Link<'g>, cost: u32, guesses: bool) -> impl Iterator<Item = Step<'g>> + use<'g> {
+        let own = step(link, cost);
+        let further = if guesses { Vec::new() } else { self.wired.steps_at(from, link) };
+        let further = further.into_iter().map(move |it| (it.0, (it.1 + own.1).min(DEAREST_STEP), it.2.max(own.2)));
+        std::iter::once(own).chain(further)
     }
 
     fn importers(&self, file: FileId) -> Vec<Step<'g>> {
@@ -263,6 +318,13 @@ impl<'g> Walker<'g> {
         }
         links
     }
+}
+
+/// The override from which a step by dispatch leads. One of a subclass that led to it says more.
+fn last_override(from: Dependent<'_>) -> Option<Symbol<'_>> {
+    let own = from.node.symbol?;
+    let is_of_subclass = |it: &Symbol<'_>| it.overridden().iter().any(|base| base.parent() == own.parent());
+    from.through.filter(is_of_subclass).or(Some(own))
 }
 
 fn is_code(symbol: Symbol<'_>) -> bool {
@@ -382,7 +444,7 @@ impl<'g> Met<'g> {
                 if known.cost <= new.cost {
                     return;
                 }
-                known.cost = new.cost;
+                (known.cost, known.through) = (new.cost, new.through);
                 *entry.get()
             }
         };

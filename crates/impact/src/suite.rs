@@ -190,6 +190,7 @@ fn guesses<'g>(
                     distance: 1,
                     evidence: Evidence::Ambiguous,
                     cost,
+                    through: None,
                 },
             )
         });

@@ -1,7 +1,8 @@
 //! One state of a repository, loaded as it is asked for.
 
+use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use callweave_facts::{FileFacts, FileId, Key, Lines, Source, decode, folder_of};
 use callweave_resolve::{Resolution, Resolver, SymbolId, Tree};
@@ -30,6 +31,7 @@ pub struct Graph {
     /// By file id.
     loaded: Vec<Loaded>,
     lists: [postings::Reader; List::ALL.len()],
+    memos: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
 }
 
 #[derive(Default)]
@@ -74,6 +76,7 @@ impl Graph {
             store: None,
             source,
             lists: Default::default(),
+            memos: Mutex::default(),
         }
     }
 
@@ -114,6 +117,17 @@ impl Graph {
     ) -> T {
         let tree: Arc<dyn Tree> = self.clone();
         on_workers(|| work(&mut Resolver::new(&tree, callweave_languages::rules)))
+    }
+
+    /// The one value of a type in which an analysis keeps what it has worked out from this graph.
+    pub fn memo<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
+        let mut memos = self.memos.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = memos.iter().find_map(|it| it.clone().downcast().ok());
+        known.unwrap_or_else(|| {
+            let new = Arc::<T>::default();
+            memos.push(new.clone());
+            new
+        })
     }
 
     /// Whether everything read so far could be read.

@@ -5,6 +5,7 @@ use std::path::Path;
 use callweave_facts::file_name;
 use callweave_index::{Graph, Symbol};
 use callweave_search::{Target, find_targets, nearest_names};
+use callweave_wiring::{Handler, Route, Wiring, is_route_query};
 use serde::Serialize;
 
 use crate::Failure;
@@ -86,19 +87,47 @@ pub(crate) fn choose_symbol<'g>(
 
 /// Never empty.
 fn find<'g>(session: &'g Session<'_>, text: &str) -> Result<Vec<Target<'g>>, Failure> {
-    if text.trim().is_empty() || text.len() > MOST_TARGET_BYTES {
-        return Err(Failure::Usage(format!(
-            "a target must have from 1 to {MOST_TARGET_BYTES} bytes"
-        )));
-    }
+    check_length(text)?;
     let graph = session.graph()?;
     let below_root = Path::new(text).strip_prefix(session.project.root.path());
     let relative = below_root.ok().and_then(Path::to_str).unwrap_or(text);
+    if is_route_query(text) {
+        let wiring = Wiring::new(graph);
+        let handlers = routes_meant(&wiring, text)?.into_iter().map(|it| &it.handler);
+        let symbol = |it: &Handler| graph.symbol(it.symbol?).map(Target::Symbol);
+        return Ok(handlers.map(|it| symbol(it).unwrap_or(Target::File(it.file))).collect());
+    }
     let found = find_targets(graph, relative);
     if found.is_empty() {
         return Err(no_target(graph, text, relative));
     }
     Ok(found)
+}
+
+/// Never empty.
+pub(crate) fn routes_meant<'w>(wiring: &'w Wiring<'_>, text: &str) -> Result<Vec<&'w Route>, Failure> {
+    check_length(text)?;
+    let meant = wiring.routes().meant_by(text);
+    if !meant.is_empty() {
+        return Ok(meant);
+    }
+    let mut nearest: Vec<String> = wiring.routes().all.iter().map(Route::title).collect();
+    nearest.sort_by_cached_key(|it| strsim::osa_distance(it, text));
+    nearest.truncate(MOST_NEAREST);
+    let advice = match nearest.is_empty() {
+        true => ": no routes were found in the project".to_owned(),
+        false => format!("; nearest: {}", nearest.join(", ")),
+    };
+    Err(Failure::NoTarget { target: text.to_owned(), nearest, advice })
+}
+
+fn check_length(text: &str) -> Result<(), Failure> {
+    if text.trim().is_empty() || text.len() > MOST_TARGET_BYTES {
+        return Err(Failure::Usage(format!(
+            "a target must have from 1 to {MOST_TARGET_BYTES} bytes"
+        )));
+    }
+    Ok(())
 }
 
 fn others(graph: &Graph, targets: &[Target<'_>]) -> Others {

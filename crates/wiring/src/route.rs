@@ -44,6 +44,15 @@ pub struct Handler {
 }
 
 impl Handler {
+    /// Whether it is the project's own, and yet no symbol.
+    pub fn is_anonymous(&self) -> bool {
+        self.symbol.is_none() && self.last_line.is_some()
+    }
+
+    pub fn lines(&self) -> std::ops::RangeInclusive<u32> {
+        self.line..=self.last_line.unwrap_or(self.line)
+    }
+
     pub(crate) fn outside(name: String, file: FileId, line: u32) -> Self {
         Self {
             name: if name.is_empty() { "(anonymous)".to_owned() } else { name },
@@ -65,6 +74,17 @@ impl Route {
     pub fn is_guarded(&self) -> bool {
         let mut concerned = self.guards.iter().filter(|it| it.access != Access::Other);
         concerned.next_back().is_some_and(|it| it.access == Access::Checks)
+    }
+
+    /// `None` stands for a method that is not known.
+    pub fn takes(&self, method: Option<&str>) -> bool {
+        method.is_none_or(|it| self.method == it || self.method == ANY || it == "HEAD" && self.method == "GET")
+    }
+
+    /// Its guards that are the project's own, and then its handler.
+    pub fn code(&self) -> impl Iterator<Item = &Handler> {
+        let guards = self.guards.iter().filter_map(|it| it.code.as_ref());
+        guards.chain([&self.handler])
     }
 
     pub fn title(&self) -> String {

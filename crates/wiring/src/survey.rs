@@ -36,7 +36,7 @@ fn leaf(name: &str) -> &str {
 
 /// Whether a list of words, with spaces between them, holds one.
 pub(crate) fn has(words: &str, word: &str) -> bool {
-    words.split(' ').any(|it| it == word) && !word.is_empty()
+    !word.is_empty() && words.split(' ').any(|it| it == word)
 }
 
 pub(crate) struct Survey<'g> {
@@ -48,21 +48,29 @@ pub(crate) struct Survey<'g> {
 }
 
 impl<'g> Survey<'g> {
-    pub fn new(graph: &'g Graph, known: &[&'static Framework], with_tests: bool) -> Self {
+    /// Those of some frameworks that a project may use.
+    pub fn used(graph: &Graph, known: &[&'static Framework]) -> Vec<&'static Framework> {
         let mut families = Vec::new();
         for family in (graph.files().iter()).filter_map(|it| Some(it.1.language?.family())) {
             families.extend((!families.contains(&family)).then_some(family));
         }
-        let is_used = |it: &&Framework| {
-            let mut signs = it.signs.split(' ');
-            families.contains(&it.family) && signs.any(|it| !holders(graph, it).is_empty())
-        };
-        let mut survey = Self {
-            graph,
-            frameworks: known.iter().copied().filter(is_used).collect(),
-            files: Vec::new(),
-            marks: FxHashMap::default(),
-        };
+        let is_used = |it: &&Framework| families.contains(&it.family) && it.has_sign_in(graph);
+        known.iter().copied().filter(is_used).collect()
+    }
+
+    /// Of some files alone.
+    pub fn of_files(graph: &'g Graph, frameworks: Vec<&'static Framework>, mut files: Vec<FileId>) -> Self {
+        let mut survey = Self { graph, frameworks, files: Vec::new(), marks: FxHashMap::default() };
+        files.sort_unstable();
+        files.dedup();
+        let marked = files.iter().map(|&it| (it, survey.marks_in(it, &files)));
+        survey.marks = marked.filter(|it| !it.1.is_empty()).collect();
+        files.retain(|it| survey.marks.contains_key(it));
+        Self { files, ..survey }
+    }
+
+    pub fn new(graph: &'g Graph, frameworks: Vec<&'static Framework>, with_tests: bool) -> Self {
+        let mut survey = Self::of_files(graph, frameworks, Vec::new());
         let mut files = Vec::new();
         for framework in &survey.frameworks {
             let all = framework.triggers.split(' ');
@@ -103,7 +111,8 @@ impl<'g> Survey<'g> {
         users
     }
 
-    fn marks_in(&self, file: FileId, home_users: &[FileId]) -> Vec<u32> {
+    /// The files in `suspects`, which is sorted by id, are searched even if they use no trigger from outside.
+    fn marks_in(&self, file: FileId, suspects: &[FileId]) -> Vec<u32> {
         let is_trigger = |package: &str, name: &str| {
             let name = Some(leaf(name)).filter(|it| !it.is_empty());
             let mut own = self.frameworks_of(file).filter(|it| it.owns(package));
@@ -111,11 +120,12 @@ impl<'g> Survey<'g> {
         };
         let mut outside = self.graph.edges(file).outside.iter();
         if !outside.any(|it| is_trigger(&it.package, &it.name))
-            && home_users.binary_search(&file).is_err()
+            && suspects.binary_search(&file).is_err()
         {
             return Vec::new();
         }
         let is_marked = |link: &Link<'_>| match link.outside() {
+            _ if self.frameworks_of(file).any(|it| has(it.loose, link.name())) => true,
             Some(it) => is_trigger(&it.package, &it.name),
             None => {
                 (self.frameworks_of(file)).any(|it| has(it.triggers, link.name()))

@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use callweave_facts::{DefinitionKind, FileRole, Visibility};
 use callweave_index::{Graph, Link, Symbol};
 use callweave_search::EntryPoint;
+use callweave_wiring::Handler;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
@@ -27,6 +28,14 @@ impl Mention {
             file: symbol.path().to_owned(),
             line: symbol.definition().line,
             name: symbol.qualified_name(),
+        }
+    }
+
+    pub fn of_code(graph: &Graph, code: &Handler) -> Self {
+        Self {
+            file: graph.files()[code.file].path.clone(),
+            line: code.line,
+            name: code.name.clone(),
         }
     }
 

@@ -5,7 +5,7 @@ use callweave_index::Symbol;
 use callweave_resolve::Evidence;
 use serde::Serialize;
 
-use super::{BlindSpots, Mention, Page, Site, write_sites};
+use super::{BlindSpots, Dispatch, Mention, Page, Site, write_sites};
 use callweave_impact::calls::calls_of;
 
 // What each group gets of the room that direct calls from production code get.
@@ -17,6 +17,8 @@ const DOUBTFUL_DIVISOR: usize = 3;
 pub(crate) struct Inbound {
     /// Direct calls, then calls by dispatch, then ambiguous ones; each with production code first.
     pub sites: Vec<Site>,
+    #[serde(skip_serializing_if = "Dispatch::is_empty")]
+    pub dispatch: Dispatch,
     #[serde(flatten)]
     blind_spots: BlindSpots,
 }
@@ -31,6 +33,7 @@ impl Inbound {
         sites.sort_by(|a, b| (group(a), a.order()).cmp(&(group(b), b.order())));
         Self {
             sites,
+            dispatch: Dispatch::towards(symbol),
             blind_spots: BlindSpots::of(symbol.graph, Some(symbol.name())),
         }
     }
@@ -39,7 +42,7 @@ impl Inbound {
         let sites: Vec<&Site> = self.sites.iter().collect();
         let found_none = sites
             .first()
-            .is_none_or(|it| it.evidence == Evidence::Ambiguous);
+            .is_none_or(|it| it.evidence == Evidence::Ambiguous) && self.dispatch.is_empty();
         if found_none {
             page.line("no callers found");
         }
@@ -67,6 +70,7 @@ impl Inbound {
             });
             write_sites(page, sites, divisor * part);
         }
+        self.dispatch.write_senders(page, divisor * DISPATCH_DIVISOR);
         self.blind_spots.write(page, found_none);
     }
 }

@@ -10,9 +10,11 @@ mod inbound;
 mod json;
 mod outbound;
 mod page;
+mod routes;
 mod sites;
 mod step;
 mod test_plan;
+mod wires;
 
 use serde::Serialize;
 
@@ -25,6 +27,8 @@ pub(crate) use habits::{main_languages, write_conventions};
 pub(crate) use inbound::Inbound;
 pub(crate) use outbound::Outbound;
 pub(crate) use page::{Page, clipped, count, shell_word};
+pub(crate) use routes::RouteCard;
+pub(crate) use wires::Dispatch;
 pub(crate) use sites::{Site, SiteKind, sites_of, write_sites};
 pub(crate) use step::Step;
 pub(crate) use test_plan::TestPlan;

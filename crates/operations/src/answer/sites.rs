@@ -32,6 +32,8 @@ pub(crate) struct Site {
 pub(crate) enum SiteKind {
     /// What a method overrides.
     Declaration,
+    /// A request, or a name that is sent.
+    Dispatch,
     #[serde(untagged)]
     Edge(EdgeKind),
     #[serde(untagged)]
@@ -108,6 +110,7 @@ pub(crate) fn write_sites(page: &mut Page, sites: &[&Site], divisor: usize) {
             let text = clipped(&site.text, MOST_TEXT_CHARACTERS);
             let mark = match site.evidence {
                 Evidence::Inferred if !site.kind.is_only_text() => "  [inferred]",
+                Evidence::Ambiguous if site.kind == SiteKind::Dispatch => "  [ambiguous]",
                 _ => "",
             };
             page.line(format_args!("    {} {within}{text}{mark}", site.line));

@@ -1,6 +1,7 @@
 //! One call in a tree or a path of calls.
 
 use callweave_resolve::Evidence;
+use callweave_wiring::Mechanism;
 use serde::Serialize;
 
 use super::{Mention, Page};
@@ -20,6 +21,9 @@ pub(crate) struct Step {
     /// The declaration that the call names, when it reaches the callee only by dispatch.
     #[serde(skip_serializing_if = "Option::is_none")]
     via: Option<Mention>,
+    /// Set if a name or a request leads to the callee, and no call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mechanism: Option<Mechanism>,
 }
 
 impl Step {
@@ -38,7 +42,8 @@ impl Step {
             file,
             line,
             name,
-            evidence: call.link.edge.evidence,
+            evidence: call.evidence(),
+ mechanism: call.wire.map(|it| it.0),
             call: Mention::at(call.link),
             via: call.via.map(Mention::of),
         }
@@ -63,6 +68,9 @@ impl Step {
         let mut marks = String::new();
         if let Some(via) = &self.via {
             marks += &format!("  [dispatch through {}]", via.name);
+        }
+        if let Some(mechanism) = self.mechanism {
+            marks += &format!("  [by {}]", mechanism.label());
         }
         if self.evidence != Evidence::Exact {
             marks += &format!("  [{}]", self.evidence.name());

@@ -2,7 +2,7 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::answer::{Answer, Card, Outbound, Page};
+use crate::answer::{Answer, Card, Dispatch, Outbound, Page};
 use crate::catalogue::Operation;
 use crate::session::Session;
 use crate::targets::{Others, choose_symbol};
@@ -20,6 +20,8 @@ pub(super) struct Callees {
 pub(super) struct Calling {
     target: Card,
     sites: Outbound,
+    #[serde(skip_serializing_if = "Dispatch::is_empty")]
+    dispatch: Dispatch,
     other_matches: Others,
 }
 
@@ -33,6 +35,7 @@ impl Operation for Callees {
         Ok(Calling {
             target: Card::of(symbol),
             sites: Outbound::of(symbol),
+ dispatch: Dispatch::out_of(symbol),
             other_matches,
         })
     }
@@ -44,5 +47,6 @@ impl Answer for Calling {
         self.other_matches.write(page);
         page.gap();
         self.sites.write_in_full(page);
+ self.dispatch.write_receivers(page, 2);
     }
 }

@@ -142,7 +142,7 @@ fn path_between(named: &[Symbol<'_>]) -> Vec<Step> {
     let (Some(&first), Some(&second)) = (functions.next(), functions.next()) else {
         return Vec::new();
     };
-    let path = |from, to| paths(from, to, PATH_DEPTH, 1, false).pop();
+    let path = |from, to| paths(&calls_in(from), calls_in, to, PATH_DEPTH, 1, false).pop();
     let found = path(first, second).or_else(|| path(second, first));
     found.into_iter().flatten().map(Step::down).collect()
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::refs::imports_of;
 use crate::answer::{
-    Answer, BlindSpots, Card, Mention, Page, Site, SiteKind, TestPlan, count, risk_line,
+    Answer, BlindSpots, Card, Dispatch, Mention, Page, RouteCard, Site, SiteKind, TestPlan, count, risk_line,
     write_sites,
 };
 use crate::catalogue::Operation;
@@ -60,6 +60,11 @@ pub(super) struct Reach {
     sites: Vec<Site>,
     /// Production code, nearest first.
     dependents: Vec<Dependent>,
+    /// What sends to a target by name or by request.
+    #[serde(skip_serializing_if = "Dispatch::is_empty")]
+    dispatch: Dispatch,
+    /// Likeliest first.
+    routes: Vec<RouteCard>,
     #[serde(flatten)]
     plan: TestPlan,
     risk: Risk,
@@ -106,6 +111,12 @@ pub(super) fn nodes_in(graph: &Graph, file: FileId) -> impl Iterator<Item = Node
     std::iter::once(Node::top(file)).chain(symbols.map(Node::of))
 }
 
+/// A symbol, and a type's members.
+pub(super) fn nodes_of(symbol: Symbol<'_>) -> impl Iterator<Item = Node<'_>> {
+    let members = symbol.definition().kind.is_type().then(|| symbol.members());
+    std::iter::once(symbol).chain(members.into_iter().flatten()).map(Node::of)
+}
+
 impl Operation for Impact {
     const NAME: &str = "impact";
     const TOOLSET: Option<Toolset> = Some(Toolset::Core);
@@ -118,6 +129,7 @@ impl Operation for Impact {
         let measured = Measured::new(session.project, graph);
         let (mut targets, mut seeds, mut sites, mut cautions) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut dispatch = Dispatch::default();
         for (_, target, other_matches) in chosen {
             let mut of_files = |file: String, files: &[FileId]| {
                 seeds.extend(files.iter().flat_map(|&it| nodes_in(graph, it)));
@@ -136,13 +148,11 @@ impl Operation for Impact {
                     of_files(format!("{folder}/"), graph.files().below(&folder))
                 }
                 Target::Symbol(symbol) => {
-                    let members = symbol
-                        .members()
-                        .into_iter()
-                        .filter(|_| symbol.definition().kind.is_type());
-                    seeds.extend(std::iter::once(symbol).chain(members).map(Node::of));
+                    seeds.extend(nodes_of(symbol));
+                    let senders = Dispatch::towards(symbol);
+                    cautions.extend(caution(symbol).filter(|_| senders.is_empty()));
+                    dispatch.extend(senders);
                     sites.extend(checklist(symbol));
-                    cautions.extend(caution(symbol));
                     (What::Symbol(Card::of(symbol)), Some(Node::of(symbol)))
                 }
             };
@@ -193,6 +203,8 @@ impl Operation for Impact {
             missing,
             sites,
             dependents,
+            dispatch,
+            routes: RouteCard::reached(&walker),
             plan: TestPlan::of(graph, &selection, files, &measured),
             risk: Risk::of(&mut walker, &seeds, measured.is_covered(&seeds)),
             blind_spots: BlindSpots::of(graph, None),
@@ -332,7 +344,7 @@ fn heading(site: &Site) -> usize {
         SiteKind::Edge(Override | Inherit) => 1,
         SiteKind::Declaration => 2,
         SiteKind::Edge(Import | TypeImport) => 7,
-        SiteKind::Edge(_) => 4,
+        SiteKind::Edge(_) | SiteKind::Dispatch => 4,
         SiteKind::Use(kind) => HEADINGS.len() + kind.heading(),
         SiteKind::Text(MentionKind::Mock) => 5,
         SiteKind::Text(MentionKind::String) => 8,
@@ -368,7 +380,7 @@ impl Answer for Reach {
             .sites
             .iter()
             .all(|it| it.evidence > Evidence::Inferred || matches!(it.kind, SiteKind::Text(_)));
-        if found_none {
+        if found_none && self.dispatch.is_empty() {
             page.line("no uses found");
         }
         let sites: Vec<&Site> = self.sites.iter().collect();
@@ -377,7 +389,9 @@ impl Answer for Reach {
             page.line(format_args!("{heading}: {}", sites.len()));
             write_sites(page, sites, divisor);
         }
+        self.dispatch.write_senders(page, 2);
         page.gap();
+        RouteCard::write_row(page, &self.routes, FURTHER_DIVISOR);
         for at_distance in self.dependents.chunk_by(|a, b| {
             a.distance.min(DISTANCES_LISTED + 1) == b.distance.min(DISTANCES_LISTED + 1)
         }) {

@@ -11,6 +11,7 @@ mod index;
 mod model;
 mod refs;
 mod review;
+mod routes;
 mod search;
 mod show;
 mod snapshot;
@@ -34,6 +35,7 @@ pub static CATALOGUE: &[Entry] = &[
     Entry::of::<callees::Callees>(),
     Entry::of::<refs::Refs>(),
     Entry::of::<trace::Trace>(),
+    Entry::of::<routes::Routes>(),
     Entry::of::<tour::Tour>(),
     Entry::of::<handoff::Handoff>(),
     Entry::of::<status::Status>(),

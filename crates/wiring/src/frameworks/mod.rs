@@ -25,7 +25,7 @@ mod koa;
 mod ktor;
 mod laravel;
 mod mcp;
-pub(crate) mod nest;
+mod nest;
 mod net_http;
 mod next;
 mod rails;
@@ -36,14 +36,17 @@ mod spring;
 mod spring_security;
 mod symfony;
 mod typer;
-pub(crate) mod wordpress;
+mod wordpress;
 
 use callweave_facts::{Family, FileId};
+use callweave_index::Graph;
 
 use crate::machine::{Call, CodeId, Machine, Value};
 use crate::paths::Joining;
 use crate::routers::{EntryId, RouterId};
-use crate::survey::has;
+use crate::survey::{has, holders};
+
+pub(crate) use django::module_named;
 
 pub(crate) static ROUTING: &[&Framework] = &[
     &flask::FLASK,
@@ -101,6 +104,8 @@ pub(crate) struct Framework {
     pub home: &'static str,
     /// The names of its packages that mark a line as wiring.
     pub triggers: &'static str,
+    /// Names that mark a line, and whose calls it is shown, whatever they lead to.
+    pub loose: &'static str,
     /// If there are any, a marked file's text holds one. It saves parsing, where a trigger has other uses.
     pub needs: &'static str,
     /// The types and the constructors of its routers.
@@ -123,6 +128,8 @@ pub(crate) struct Framework {
     pub setting: for<'w> fn(&mut Machine<'w>, FileId, &str, &str) -> Made<'w>,
     /// Each class of a marked file.
     pub class: fn(&mut Machine<'_>, CodeId),
+    /// Each marked function.
+    pub function: fn(&mut Machine<'_>, CodeId),
     /// What it finds by convention, once the marked files have been run.
     pub finish: fn(&mut Machine<'_>),
 }
@@ -135,6 +142,7 @@ impl Framework {
         packages: &[],
         home: "",
         triggers: "",
+        loose: "",
         needs: "",
  routers: "",
         views: "",
@@ -150,8 +158,14 @@ impl Framework {
         set: |_, _, _, _| {},
         setting: |_, _, _, _| None,
         class: |_, _| {},
+        function: |_, _| {},
         finish: |_| {},
     };
+
+    pub fn has_sign_in(&self, graph: &Graph) -> bool {
+        let is_akin = |it: FileId| graph.files()[it].language.is_some_and(|it| it.family() == self.family);
+        self.signs.split(' ').any(|it| holders(graph, it).into_iter().any(is_akin))
+    }
 
     pub fn owns(&self, package: &str) -> bool {
         self.packages.iter().any(|own| match package.strip_prefix(own) {
@@ -194,7 +208,7 @@ fn dashed(name: &str) -> String {
 }
 
 /// The first of some annotations that has one of some names and comes from a framework.
-fn annotation<'a, 'w>(all: &'a [std::rc::Rc<Call<'w>>], framework: &Framework, names: &str) -> Option<&'a Call<'w>> {
+pub(crate) fn annotation<'a, 'w>(all: &'a [std::rc::Rc<Call<'w>>], framework: &Framework, names: &str) -> Option<&'a Call<'w>> {
     let found = all.iter().find(|it| it.is(framework) && has(names, &it.name));
     found.map(|it| &**it)
 }

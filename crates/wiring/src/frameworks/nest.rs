@@ -8,7 +8,7 @@ use crate::machine::{Call, CodeId, Machine, Value};
 use crate::paths::{ANYTHING, Joining};
 use crate::routers::{EntryId, Reach};
 
-pub(crate) static NEST: Framework = Framework {
+pub(super) static NEST: Framework = Framework {
     name: "nestjs",
     family: Family::JavaScript,
     signs: "nestjs",

@@ -17,7 +17,7 @@ const METHODS: [(&str, &str); 5] = [
     ("ALLMETHODS", "GET POST PUT PATCH DELETE"),
 ];
 
-pub(crate) static WORDPRESS: Framework = Framework {
+pub(super) static WORDPRESS: Framework = Framework {
     name: "wordpress",
     family: Family::Php,
     signs: "wp_ajax admin_post register_rest_route",

@@ -76,6 +76,10 @@ impl<'w> Machine<'w> {
         given.unwrap_or(Value::Nothing)
     }
 
+    pub fn is_decorating(&self, call: &Call<'w>) -> bool {
+        self.graph.text(call.file).is_some_and(|it| it.line(call.line).trim_start().starts_with('@'))
+    }
+
     pub fn option_text(&mut self, call: &Call<'w>, name: &str) -> Option<String> {
         let value = self.option(call, name);
         (value != Value::Nothing).then(|| self.path_text(value))
@@ -207,7 +211,7 @@ impl<'w> Machine<'w> {
             false => self.peek(call.receiver),
         };
         let survey = self.survey;
-        let owners = || survey.frameworks_of(call.file).filter(|it| call.is(it));
+        let owners = || survey.frameworks_of(call.file).filter(|it| call.is(it) || has(it.loose, &call.name));
         if self.framework_of(receiver).is_none() {
             if let Some(result) = owners().find_map(|it| (it.call)(self, call)) {
                 return Some(result);

@@ -85,7 +85,11 @@ impl<'w> Machine<'w> {
             return value;
         }
         match declaration.kind {
-            Kind::Function if self.seeks_requests || self.is_code_marked(id) => self.runs.waiting.push_back(id),
+            Kind::Function if self.seeks_requests || self.is_code_marked(id) => {
+                self.runs.waiting.push_back(id);
+                let survey = self.survey;
+                (survey.frameworks_of(frame.file)).for_each(|it| (it.function)(self, id));
+            }
             Kind::Field if self.is_code_marked(id) => _ = self.field_value(id),
             Kind::Class => {
                 self.members(id);

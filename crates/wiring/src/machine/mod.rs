@@ -36,7 +36,8 @@ pub(crate) use handlers::{Unwrapped, handler_at};
 pub(crate) use runs::RunId;
 pub(crate) use values::{CodeId, Value};
 
-use crate::dispatch::Signal;
+use crate::dispatch::Signals;
+use crate::requests::AllSent;
 pub(crate) use crate::paths::HOLE;
 use crate::routers::{RouterId, Routers};
 use crate::sketch::Sketches;
@@ -64,7 +65,8 @@ pub(crate) struct Machine<'w> {
     pub graph: &'w Graph,
     pub survey: &'w Survey<'w>,
     pub routers: Routers,
-    pub signals: Vec<Signal>,
+    pub signals: Signals,
+    pub requests: AllSent,
     /// Whether every function is run, and is entered when it is handed a path.
     pub seeks_requests: bool,
     sketches: &'w Sketches<'w>,
@@ -98,6 +100,7 @@ impl<'w> Machine<'w> {
             survey,
             routers: Routers::default(),
             signals: Vec::new(),
+ requests: Vec::new(),
             seeks_requests: false,
             sketches,
             frame: Frame {

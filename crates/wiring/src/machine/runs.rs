@@ -60,6 +60,10 @@ impl<'w> Machine<'w> {
         self.runs.stands(run)
     }
 
+    pub fn current_run(&self) -> RunId {
+        self.frame.run
+    }
+
     pub(super) fn key_of(&self, id: CodeId) -> Key {
         (self.codes[id.0].frame.file, self.codes[id.0].index)
     }

@@ -121,6 +121,8 @@ pub(super) fn write(report: &Report, page: &mut Page) {
         .partition(|it| it.breaks_api == Some(true));
     changes(page, "Breaking changes to the public API", &api, 2);
     changes(page, "Changed", &others, 3);
+    heading(page, "Routes reached", report.routes.len());
+    page.list(&report.routes, 4, |it| format!("- {}", code(&it.to_string())));
     if report.files.is_empty() {
         return;
     }

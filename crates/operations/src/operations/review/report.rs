@@ -13,7 +13,7 @@ use super::super::impact::nodes_in;
 use super::markdown;
 use crate::Project;
 use crate::answer::{
-    Answer, BlindSpots, Card, Fault, Mention, Page, Site, TestPlan, count, risk_line, sites_of,
+    Answer, BlindSpots, Card, Fault, Mention, Page, RouteCard, Site, TestPlan, count, risk_line, sites_of,
     write_faults, write_sites,
 };
 use crate::measured::{Coverage, Measured};
@@ -35,6 +35,8 @@ pub(in crate::operations) struct Report {
     pub(super) retargeted: Vec<Fault>,
     /// Production code first.
     pub(super) changes: Vec<Changed>,
+    /// Those that may run what changed, likeliest first.
+    pub(super) routes: Vec<RouteCard>,
     #[serde(flatten)]
     pub(super) plan: TestPlan,
     pub(super) risk: Risk,
@@ -101,7 +103,11 @@ impl Report {
             .collect();
         let seeds = [comparison.seeds(&findings), as_given.clone()].concat();
         let mut walker = Walker::new(graph);
+        for file in &comparison.files {
+            walker.focus(file.id, file.lines.touched());
+        }
         let selection = Selection::of(&mut walker, &seeds);
+        let routes = RouteCard::reached(&walker);
         let (risk, riskiest) = highest_risk(comparison, &as_given, &mut walker, &measured).unzip();
 
         let differing = comparison.files.iter().map(|it| it.id);
@@ -136,6 +142,7 @@ impl Report {
             broken,
             retargeted,
             changes,
+            routes,
             risk: risk.unwrap_or_default(),
             riskiest,
             blind_spots: BlindSpots::of(graph, None),
@@ -353,6 +360,7 @@ impl Answer for Report {
             }
         }
         page.gap();
+        RouteCard::write_row(page, &self.routes, TESTS_DIVISOR);
         self.plan.write(page, TESTS_DIVISOR);
     }
 

@@ -1,20 +1,24 @@
 use std::cmp::Reverse;
 
 use callweave_documents::Library;
-use callweave_facts::DefinitionFlags;
+use callweave_facts::{DefinitionFlags, FileRole};
 use callweave_index::{Link, Symbol};
 use callweave_resolve::{EdgeKind, Evidence};
 use serde::Serialize;
 
 use super::around;
-use crate::answer::{Card, Constants, Excerpt, Inbound, Mention, Outbound, Page};
+use crate::answer::{Card, Constants, Dispatch, Excerpt, Inbound, Mention, Outbound, Page, RouteCard};
 use crate::documents::Naming;
+use crate::operations::impact::nodes_of;
+use callweave_impact::Walker;
 use callweave_impact::calls::runs;
 
 // Source is what was asked for; its relations get these parts of the room.
 const CALLERS_DIVISOR: usize = 8;
 const CALLEES_DIVISOR: usize = 5;
 const RELATIVES_DIVISOR: usize = 10;
+/// Routes are sought among so many of the likeliest dependents. `impact` goes on to the end.
+const MOST_WALKED: usize = 100;
 
 #[derive(Serialize)]
 pub(super) struct SymbolView {
@@ -34,6 +38,10 @@ pub(super) struct SymbolView {
     overridden_by: Vec<Mention>,
     callers: Option<Inbound>,
     callees: Option<Outbound>,
+    #[serde(skip_serializing_if = "Dispatch::is_empty")]
+    dispatch: Dispatch,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    routes: Vec<RouteCard>,
     /// Uses that are not calls, imports, subtypes or overrides.
     uses: Vec<Mention>,
     docs: Naming,
@@ -77,10 +85,16 @@ impl SymbolView {
         });
         let is_callable = !definition.kind.is_variable();
         let callers = Some(Inbound::of(symbol)).filter(|it| {
-            !it.sites.is_empty()
+            !it.sites.is_empty() || !it.dispatch.is_empty()
                 || definition.kind.is_function() && !symbol.has(DefinitionFlags::TEST)
         });
+        let mut walker = Walker::new(symbol.graph);
+        if symbol.role() != FileRole::Test {
+            walker.find_routes(&Vec::from_iter(nodes_of(symbol)), MOST_WALKED + inside.len());
+        }
         Self {
+            dispatch: Dispatch::out_of(symbol),
+            routes: RouteCard::reached(&walker),
             card: Card::of(symbol),
             doc: doc_above(symbol),
             source: Excerpt::of(symbol, telling),
@@ -136,10 +150,12 @@ impl SymbolView {
         if let Some(callees) = &self.callees {
             callees.write_briefly(page, CALLEES_DIVISOR);
         }
+        self.dispatch.write_receivers(page, CALLEES_DIVISOR);
         if let Some(callers) = &self.callers {
             callers.write(page, CALLERS_DIVISOR);
         }
         page.row("used in", &self.uses, RELATIVES_DIVISOR);
+        RouteCard::write_row(page, &self.routes, RELATIVES_DIVISOR);
         self.docs.write(page);
     }
 }
