@@ -32,6 +32,7 @@ mod read_only;
 mod relations;
 mod review;
 mod review_sides;
+mod routes;
 mod ruby_runners;
 mod runners;
 mod scratch;

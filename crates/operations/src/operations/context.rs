@@ -12,7 +12,7 @@ use crate::catalogue::Operation;
 use crate::finding::Finder;
 use crate::session::Session;
 use crate::{Failure, Toolset};
-use callweave_impact::calls::{calls_of, paths};
+use callweave_impact::calls::{calls_in, calls_of, paths};
 
 /// The right file is rarely further down.
 const MOST_FILES: usize = 8;
