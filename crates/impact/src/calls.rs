@@ -117,13 +117,23 @@ pub fn calls_in(caller: Symbol<'_>) -> Vec<Call<'_>> {
 /// The same, with what it sends to by name or by request.
 pub fn calls_onwards<'g>(wiring: &Wiring<'g>, caller: Symbol<'g>) -> Vec<Call<'g>> {
     let definition = caller.definition();
-    [calls_in(caller), wired_from(wiring, caller.file, definition.line..=definition.last_line)].concat()
+    [
+        calls_in(caller),
+        wired_from(wiring, caller.file, definition.line..=definition.last_line),
+    ]
+    .concat()
 }
 
 /// Its calls, and what sends to it by name or by request.
 pub fn calls_backwards<'g>(wiring: &Wiring<'g>, callee: Symbol<'g>) -> Vec<Call<'g>> {
-    let (mut wires, routes) = (wiring.dispatch_to(callee, &callee.incoming()).wires, wiring.routes());
-    let own = routes.running(callee.id()).iter().filter(|&&it| routes.all[it].handler.symbol == Some(callee.id()));
+    let (mut wires, routes) = (
+        wiring.dispatch_to(callee, &callee.incoming()).wires,
+        wiring.routes(),
+    );
+    let own = routes
+        .running(callee.id())
+        .iter()
+        .filter(|&&it| routes.all[it].handler.symbol == Some(callee.id()));
     wires.extend(own.flat_map(|&it| wiring.requests_to(it)));
     let wired = wires.iter().filter_map(|it| by_wire(wiring.graph, it));
     calls_of(callee).into_iter().chain(wired).collect()
@@ -133,7 +143,9 @@ pub fn calls_backwards<'g>(wiring: &Wiring<'g>, callee: Symbol<'g>) -> Vec<Call<
 pub fn links_of_code<'g>(graph: &'g Graph, code: &Handler) -> Vec<Link<'g>> {
     let body = body_of(graph, code);
     let links = graph.links(code.file).filter(|_| code.last_line.is_some());
-    links.filter(|it| body.contains(&it.line()) && it.reference().is_some()).collect()
+    links
+        .filter(|it| body.contains(&it.line()) && it.reference().is_some())
+        .collect()
 }
 
 /// What a handler calls, and sends to.
@@ -147,18 +159,25 @@ pub fn calls_of_code<'g>(wiring: &Wiring<'g>, code: &Handler) -> Vec<Call<'g>> {
 
 /// A function with no name shares its first line with the call that registers it, unless it has no other.
 fn body_of(graph: &Graph, code: &Handler) -> RangeInclusive<u32> {
-    let opens_block = graph.text(code.file).is_some_and(|it| it.line(code.line).trim_end().ends_with('{'));
+    let opens_block = graph
+        .text(code.file)
+        .is_some_and(|it| it.line(code.line).trim_end().ends_with('{'));
     code.line + u32::from(code.is_anonymous() && opens_block)..=*code.lines().end()
 }
 
 fn wired_from<'g>(wiring: &Wiring<'g>, file: FileId, lines: RangeInclusive<u32>) -> Vec<Call<'g>> {
-    let all = [wiring.dispatch_from(file, lines.clone(), false), wiring.requests_from(file, lines)];
+    let all = [
+        wiring.dispatch_from(file, lines.clone(), false),
+        wiring.requests_from(file, lines),
+    ];
     let wires = all.iter().flat_map(|it| &it.wires);
     wires.filter_map(|it| by_wire(wiring.graph, it)).collect()
 }
 
 fn by_wire<'g>(graph: &'g Graph, wire: &Wire) -> Option<Call<'g>> {
-    let mut links = graph.links(wire.from.file).filter(|_| !wire.from.mechanism.is_injection());
+    let mut links = graph
+        .links(wire.from.file)
+        .filter(|_| !wire.from.mechanism.is_injection());
     Some(Call {
         link: links.find(|it| it.line() == wire.from.line)?,
         callee: graph.symbol(wire.to.symbol?)?,

@@ -20,6 +20,8 @@ pub fn reaches_database(link: Link<'_>) -> bool {
         let mut rests = LIBRARIES.split(' ').filter_map(|it| whole.strip_prefix(it));
         rests.any(|it| it.starts_with(['.', '/']))
     };
-    let own = link.outside().map(|it| format!("{}.{}", it.package, it.name).replace(['\\', ':'], "."));
+    let own = link
+        .outside()
+        .map(|it| format!("{}.{}", it.package, it.name).replace(['\\', ':'], "."));
     own.is_some_and(|it| is_listed(it.trim_start_matches('.'))) || hazard(link) == Some(Hazard::Sql)
 }

@@ -164,9 +164,18 @@ impl<'g> Walker<'g> {
         let mut last: Option<Dependent<'g>> = None;
         std::iter::from_fn(move || {
             if let Some(from) = last {
-                let dispatched = from.node.symbol.map(|it| self.dispatched(from, it, guesses));
-                let through = dispatched.as_ref().filter(|it| !it.is_empty()).and_then(|_| last_override(from));
-                let steps = self.steps(from, guesses, through.is_some()).into_iter().map(|it| (it, from.through));
+                let dispatched = from
+                    .node
+                    .symbol
+                    .map(|it| self.dispatched(from, it, guesses));
+                let through = dispatched
+                    .as_ref()
+                    .filter(|it| !it.is_empty())
+                    .and_then(|_| last_override(from));
+                let steps = self
+                    .steps(from, guesses, through.is_some())
+                    .into_iter()
+                    .map(|it| (it, from.through));
                 let dispatched = dispatched.into_iter().flatten().map(|it| (it, through));
                 for ((node, cost, evidence), through) in steps.chain(dispatched) {
                     if from.cost + cost <= MOST_COST && (guesses || evidence < Evidence::Ambiguous)
@@ -236,9 +245,17 @@ impl<'g> Walker<'g> {
     }
 
     /// To the calls of what a method overrides.
-    fn dispatched(&mut self, from: Dependent<'g>, symbol: Symbol<'g>, guesses: bool) -> Vec<Step<'g>> {
+    fn dispatched(
+        &mut self,
+        from: Dependent<'g>,
+        symbol: Symbol<'g>,
+        guesses: bool,
+    ) -> Vec<Step<'g>> {
         let mut steps = Vec::new();
-        if !matches!(symbol.definition().kind, DefinitionKind::Method | DefinitionKind::Property) {
+        if !matches!(
+            symbol.definition().kind,
+            DefinitionKind::Method | DefinitionKind::Property
+        ) {
             return steps;
         }
         for declared in symbol.overridden() {
@@ -249,17 +266,33 @@ impl<'g> Walker<'g> {
             let links = self.incoming(declared).into_iter();
             let links = links.filter(|&it| runs(it) && dispatches(it));
             // Production code runs a test's override only within that test.
-            let links = links.filter(|it| symbol.role() != FileRole::Test || it.role() == FileRole::Test);
-            steps.extend(links.flat_map(|it| self.steps_by(from, it, RIVALS * (rivals + 1).ilog2(), guesses)));
+            let links =
+                links.filter(|it| symbol.role() != FileRole::Test || it.role() == FileRole::Test);
+            steps
+                .extend(links.flat_map(|it| {
+                    self.steps_by(from, it, RIVALS * (rivals + 1).ilog2(), guesses)
+                }));
         }
         steps
     }
 
     /// To where an edge starts, and to what asks for the handler with no name that it may stand in.
-    fn steps_by(&mut self, from: Dependent<'g>, link: Link<'g>, cost: u32, guesses: bool) -> impl Iterator<Item = Step<'g>> + use<'g> {
+    fn steps_by(
+        &mut self,
+        from: Dependent<'g>,
+        link: Link<'g>,
+        cost: u32,
+        guesses: bool,
+    ) -> impl Iterator<Item = Step<'g>> + use<'g> {
         let own = step(link, cost);
-        let further = if guesses { Vec::new() } else { self.wired.steps_at(from, link) };
-        let further = further.into_iter().map(move |it| (it.0, (it.1 + own.1).min(DEAREST_STEP), it.2.max(own.2)));
+        let further = if guesses {
+            Vec::new()
+        } else {
+            self.wired.steps_at(from, link)
+        };
+        let further = further
+            .into_iter()
+            .map(move |it| (it.0, (it.1 + own.1).min(DEAREST_STEP), it.2.max(own.2)));
         std::iter::once(own).chain(further)
     }
 
@@ -323,7 +356,11 @@ impl<'g> Walker<'g> {
 /// The override from which a step by dispatch leads. One of a subclass that led to it says more.
 fn last_override(from: Dependent<'_>) -> Option<Symbol<'_>> {
     let own = from.node.symbol?;
-    let is_of_subclass = |it: &Symbol<'_>| it.overridden().iter().any(|base| base.parent() == own.parent());
+    let is_of_subclass = |it: &Symbol<'_>| {
+        it.overridden()
+            .iter()
+            .any(|base| base.parent() == own.parent())
+    };
     from.through.filter(is_of_subclass).or(Some(own))
 }
 

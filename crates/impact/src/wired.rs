@@ -58,13 +58,24 @@ impl<'g> Wired<'g> {
     pub fn begin(&mut self, follows_requests: bool) {
         self.reached.clear();
         self.places.clear();
-        self.followed = if follows_requests { 0 } else { MOST_ROUTES_FOLLOWED };
+        self.followed = if follows_requests {
+            0
+        } else {
+            MOST_ROUTES_FOLLOWED
+        };
     }
 
     /// From a symbol that is a handler, a guard or a listener.
-    pub fn steps_from(&mut self, met: Dependent<'g>, symbol: Symbol<'g>, incoming: &[Link<'g>]) -> Vec<Step<'g>> {
+    pub fn steps_from(
+        &mut self,
+        met: Dependent<'g>,
+        symbol: Symbol<'g>,
+        incoming: &[Link<'g>],
+    ) -> Vec<Step<'g>> {
         let wires = self.dispatch_to.entry(symbol);
-        let wires = wires.or_insert_with(|| self.wiring.dispatch_to(symbol, incoming).wires.into()).clone();
+        let wires = wires
+            .or_insert_with(|| self.wiring.dispatch_to(symbol, incoming).wires.into())
+            .clone();
         let mut steps: Vec<Step<'g>> = wires.iter().map(|it| self.step(it)).collect();
         for route in self.wiring.routes().running(symbol.id()).to_vec() {
             let own = &self.wiring.routes().all[route];
@@ -78,7 +89,11 @@ impl<'g> Wired<'g> {
 
     /// From a line that may stand in a handler or a listener with no name. `met` is what the line depends on.
     pub fn steps_at(&mut self, met: Dependent<'g>, link: Link<'g>) -> Vec<Step<'g>> {
-        let met = Dependent { distance: met.distance + 1, evidence: met.evidence.max(link.edge.evidence), ..met };
+        let met = Dependent {
+            distance: met.distance + 1,
+            evidence: met.evidence.max(link.edge.evidence),
+            ..met
+        };
         self.steps_in(link.file, met, |it| it.lines().contains(&link.line()))
     }
 
@@ -88,28 +103,54 @@ impl<'g> Wired<'g> {
         let focus = self.focus.get(&file).cloned();
         self.steps_in(file, seed, |it| {
             graph.standing_at(file, it.line) == symbol
-                && focus.as_ref().is_none_or(|lines| lines.iter().any(|line| it.lines().contains(line)))
+                && focus
+                    .as_ref()
+                    .is_none_or(|lines| lines.iter().any(|line| it.lines().contains(line)))
         })
     }
 
-    fn steps_in(&mut self, file: FileId, met: Dependent<'g>, is_it: impl Fn(&Handler) -> bool) -> Vec<Step<'g>> {
+    fn steps_in(
+        &mut self,
+        file: FileId,
+        met: Dependent<'g>,
+        is_it: impl Fn(&Handler) -> bool,
+    ) -> Vec<Step<'g>> {
         if met.evidence > Evidence::Inferred {
             return Vec::new();
         }
         let wires = self.dispatch_within.entry(file);
-        let wires = wires.or_insert_with(|| self.wiring.dispatch_within(file).into()).clone();
-        let mut steps: Vec<Step<'g>> = wires.iter().filter(|it| is_it(&it.to)).map(|it| self.step(it)).collect();
+        let wires = wires
+            .or_insert_with(|| self.wiring.dispatch_within(file).into())
+            .clone();
+        let mut steps: Vec<Step<'g>> = wires
+            .iter()
+            .filter(|it| is_it(&it.to))
+            .map(|it| self.step(it))
+            .collect();
         let routes = self.wiring.routes();
         let own = routes.anonymous_in(file).filter(|it| is_it(it.1));
-        let own: Vec<(usize, bool)> = own.map(|(route, code)| (route, *code != routes.all[route].handler)).collect();
+        let own: Vec<(usize, bool)> = own
+            .map(|(route, code)| (route, *code != routes.all[route].handler))
+            .collect();
         for (route, is_by_guard) in own {
             steps.extend(self.reach(route, is_by_guard, met.distance, met.evidence));
         }
         steps
     }
 
-    fn reach(&mut self, route: usize, is_by_guard: bool, distance: u32, evidence: Evidence) -> Vec<Step<'g>> {
-        let new = Reached { route, distance, evidence, is_by_guard };
+    fn reach(
+        &mut self,
+        route: usize,
+        is_by_guard: bool,
+        distance: u32,
+        evidence: Evidence,
+    ) -> Vec<Step<'g>> {
+        let new = Reached {
+            route,
+            distance,
+            evidence,
+            is_by_guard,
+        };
         if let Some(&place) = self.places.get(&route) {
             if self.reached[place].is_by_guard && !is_by_guard {
                 self.reached[place] = new;
@@ -123,13 +164,29 @@ impl<'g> Wired<'g> {
             return Vec::new();
         }
         let wires = self.requests_to.entry(route);
-        let wires = wires.or_insert_with(|| self.wiring.requests_to(route).into()).clone();
+        let wires = wires
+            .or_insert_with(|| self.wiring.requests_to(route).into())
+            .clone();
         wires.iter().map(|it| self.step(it)).collect()
     }
 
     fn step(&self, wire: &Wire) -> Step<'g> {
-        let node = Node { file: wire.from.file, symbol: self.wiring.graph.standing_at(wire.from.file, wire.from.line) };
-        (node, if wire.evidence == Evidence::Exact { WIRE } else { UNSURE_WIRE }, wire.evidence)
+        let node = Node {
+            file: wire.from.file,
+            symbol: self
+                .wiring
+                .graph
+                .standing_at(wire.from.file, wire.from.line),
+        };
+        (
+            node,
+            if wire.evidence == Evidence::Exact {
+                WIRE
+            } else {
+                UNSURE_WIRE
+            },
+            wire.evidence,
+        )
     }
 }
 

@@ -93,9 +93,13 @@ fn find<'g>(session: &'g Session<'_>, text: &str) -> Result<Vec<Target<'g>>, Fai
     let relative = below_root.ok().and_then(Path::to_str).unwrap_or(text);
     if is_route_query(text) {
         let wiring = Wiring::new(graph);
-        let handlers = routes_meant(&wiring, text)?.into_iter().map(|it| &it.handler);
+        let handlers = routes_meant(&wiring, text)?
+            .into_iter()
+            .map(|it| &it.handler);
         let symbol = |it: &Handler| graph.symbol(it.symbol?).map(Target::Symbol);
-        return Ok(handlers.map(|it| symbol(it).unwrap_or(Target::File(it.file))).collect());
+        return Ok(handlers
+            .map(|it| symbol(it).unwrap_or(Target::File(it.file)))
+            .collect());
     }
     let found = find_targets(graph, relative);
     if found.is_empty() {
@@ -105,7 +109,10 @@ fn find<'g>(session: &'g Session<'_>, text: &str) -> Result<Vec<Target<'g>>, Fai
 }
 
 /// Never empty.
-pub(crate) fn routes_meant<'w>(wiring: &'w Wiring<'_>, text: &str) -> Result<Vec<&'w Route>, Failure> {
+pub(crate) fn routes_meant<'w>(
+    wiring: &'w Wiring<'_>,
+    text: &str,
+) -> Result<Vec<&'w Route>, Failure> {
     check_length(text)?;
     let meant = wiring.routes().meant_by(text);
     if !meant.is_empty() {
@@ -118,7 +125,11 @@ pub(crate) fn routes_meant<'w>(wiring: &'w Wiring<'_>, text: &str) -> Result<Vec
         true => ": no routes were found in the project".to_owned(),
         false => format!("; nearest: {}", nearest.join(", ")),
     };
-    Err(Failure::NoTarget { target: text.to_owned(), nearest, advice })
+    Err(Failure::NoTarget {
+        target: text.to_owned(),
+        nearest,
+        advice,
+    })
 }
 
 fn check_length(text: &str) -> Result<(), Failure> {

@@ -51,7 +51,10 @@ impl Guard {
     }
 
     pub(crate) fn by_body(self, graph: &Graph) -> Self {
-        Self { access: access_by_body(graph, self.code.as_ref()), ..self }
+        Self {
+            access: access_by_body(graph, self.code.as_ref()),
+            ..self
+        }
     }
 
     pub(crate) fn with(name: &str, access: Access) -> Self {
@@ -64,7 +67,9 @@ impl Guard {
 }
 
 fn lower_parts(text: &str) -> impl Iterator<Item = String> {
-    identifiers(text).flat_map(|it| parts(it.1)).map(str::to_lowercase)
+    identifiers(text)
+        .flat_map(|it| parts(it.1))
+        .map(str::to_lowercase)
 }
 
 fn access_by_name(name: &str) -> Option<Access> {
@@ -75,7 +80,12 @@ fn access_by_name(name: &str) -> Option<Access> {
     } else if words.iter().any(|it| has(NOT_CHECKING, it)) {
         Some(Access::Other)
     } else if words.iter().any(|it| has(CHECKING, it))
-        || pairs().any(|it| has("apikey currentuser requireuser userpasses verifytoken checktoken", &it))
+        || pairs().any(|it| {
+            has(
+                "apikey currentuser requireuser userpasses verifytoken checktoken",
+                &it,
+            )
+        })
     {
         Some(Access::Checks)
     } else {
@@ -93,10 +103,12 @@ fn access_by_body(graph: &Graph, code: Option<&Handler>) -> Access {
         let lines = (code.line..=code.last_line?).map(|it| text.line(it));
         let mut names = lines.flat_map(identifiers).map(|it| it.1);
         names.find(|name| {
-            has(REFUSALS, &callweave_index::words::fold(name)) || lower_parts(name).any(|it| has(REFUSALS, &it))
+            has(REFUSALS, &callweave_index::words::fold(name))
+                || lower_parts(name).any(|it| has(REFUSALS, &it))
         })
     };
-    code.and_then(refuses).map_or(Access::Other, |_| Access::Checks)
+    code.and_then(refuses)
+        .map_or(Access::Other, |_| Access::Checks)
 }
 
 #[cfg(test)]
@@ -105,10 +117,22 @@ mod tests {
 
     #[test]
     fn a_name_tells_by_whole_words() {
-        for name in ["login_required", "IsAuthenticated", "auth:sanctum", "get_current_user", "JwtAuthGuard"] {
+        for name in [
+            "login_required",
+            "IsAuthenticated",
+            "auth:sanctum",
+            "get_current_user",
+            "JwtAuthGuard",
+        ] {
             assert_eq!(Guard::named(name).access, Access::Checks, "{name}");
         }
-        for name in ["authLimiter", "csrf_protect", "load_author", "passport.initialize", "scan"] {
+        for name in [
+            "authLimiter",
+            "csrf_protect",
+            "load_author",
+            "passport.initialize",
+            "scan",
+        ] {
             assert_eq!(Guard::named(name).access, Access::Other, "{name}");
         }
         assert_eq!(Guard::named("__return_true").access, Access::Opens);

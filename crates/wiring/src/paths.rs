@@ -39,7 +39,11 @@ impl Joining {
             Self::Plain => format!("{head}{tail}"),
             Self::Words => format!("{head} {tail}"),
             _ if tail.starts_with("(/") => format!("{}{tail}", head.trim_end_matches('/')),
-            _ => format!("{}/{}", head.trim_end_matches('/'), tail.trim_start_matches('/')),
+            _ => format!(
+                "{}/{}",
+                head.trim_end_matches('/'),
+                tail.trim_start_matches('/')
+            ),
         }
     }
 
@@ -75,7 +79,9 @@ pub(crate) fn tidy(path: &str) -> String {
         let opens_part = tidied.ends_with(['/', '(', '.', '-', '~', '@']);
         let (written, length) = match first {
             HOLE => (UNKNOWN.to_owned(), 1),
-            '{' if let Some(length) = bracketed(rest, '{', '}') => (braced(&rest[1..length - 1]), length),
+            '{' if let Some(length) = bracketed(rest, '{', '}') => {
+                (braced(&rest[1..length - 1]), length)
+            }
             '<' if let Some(length) = bracketed(rest, '<', '>') => {
                 let inner = &rest[1..length - 1];
                 let is_rest = inner.starts_with("path:") || inner.ends_with("..");
@@ -85,9 +91,15 @@ pub(crate) fn tidy(path: &str) -> String {
             ':' if opens_part && !name_at(&rest[1..]).is_empty() => {
                 let name = name_at(&rest[1..]);
                 let after = &rest[1 + name.len()..];
-                let limit = bracketed(after, '(', ')').filter(|_| !after.starts_with("(/") && !after.starts_with("(."));
-                let limit = limit.or(bracketed(after, '{', '}').filter(|_| !after.starts_with("{/"))).unwrap_or(0);
-                let mark = after[limit..].chars().next().filter(|it| "?*+".contains(*it));
+                let limit = bracketed(after, '(', ')')
+                    .filter(|_| !after.starts_with("(/") && !after.starts_with("(."));
+                let limit = limit
+                    .or(bracketed(after, '{', '}').filter(|_| !after.starts_with("{/")))
+                    .unwrap_or(0);
+                let mark = after[limit..]
+                    .chars()
+                    .next()
+                    .filter(|it| "?*+".contains(*it));
                 let length = 1 + name.len() + limit + usize::from(mark.is_some());
                 match mark {
                     Some('?') => (format!("{{{name}?}}"), length),
@@ -96,7 +108,10 @@ pub(crate) fn tidy(path: &str) -> String {
             }
             '*' => {
                 let after = rest.trim_start_matches('*');
-                (parameter(name_at(after), true), rest.len() - after.len() + name_at(after).len())
+                (
+                    parameter(name_at(after), true),
+                    rest.len() - after.len() + name_at(after).len(),
+                )
             }
             '/' if tidied.ends_with('/') => (String::new(), 1),
             _ => (first.to_string(), first.len_utf8()),
@@ -119,7 +134,9 @@ fn braced(inner: &str) -> String {
         _ if inner.starts_with('/') => format!("({})", tidy(inner)),
         _ if inner.ends_with('?') => format!("{{{name}?}}"),
         _ => {
-            let takes_rest = ["...", ":path", ".*", ".+"].iter().any(|it| inner.ends_with(it));
+            let takes_rest = ["...", ":path", ".*", ".+"]
+                .iter()
+                .any(|it| inner.ends_with(it));
             parameter(name, inner.starts_with('*') || takes_rest)
         }
     }
@@ -130,24 +147,40 @@ pub(crate) fn from_regex(pattern: &str) -> String {
     let mut rest = pattern.trim_start_matches('^').trim_start_matches("\\A");
     let mut path = String::new();
     while let Some(first) = rest.chars().next() {
-        let escaped = rest[first.len_utf8()..].chars().next().filter(|_| first == '\\');
+        let escaped = rest[first.len_utf8()..]
+            .chars()
+            .next()
+            .filter(|_| first == '\\');
         let group = bracketed(rest, '(', ')');
-        let length = (group.or(bracketed(rest, '[', ']'))).unwrap_or(first.len_utf8() + escaped.map_or(0, char::len_utf8));
+        let length = (group.or(bracketed(rest, '[', ']')))
+            .unwrap_or(first.len_utf8() + escaped.map_or(0, char::len_utf8));
         let (atom, after) = rest.split_at(length);
         let repeat = bracketed(after, '{', '}');
-        let repeat = repeat.unwrap_or(after.len() - after.trim_start_matches(['*', '+', '?']).len());
+        let repeat =
+            repeat.unwrap_or(after.len() - after.trim_start_matches(['*', '+', '?']).len());
         let is_optional = &after[..repeat] == "?";
         let named = ["(?P<", "(?<"].iter().find_map(|it| atom.strip_prefix(it));
         let takes_rest = atom.contains(".*)") || atom.contains(".+)") || atom == "." && repeat > 0;
         match (named, escaped) {
             (Some(named), _) => path.push_str(&parameter(name_at(named), takes_rest)),
-            _ if ["$", "\\Z", "\\z"].contains(&atom) || atom.starts_with("(?=") || atom.starts_with("(?!") => {}
-            _ if atom.starts_with("(?:") && !atom.contains('|') && atom.len() < pattern.len().min(200) => {
+            _ if ["$", "\\Z", "\\z"].contains(&atom)
+                || atom.starts_with("(?=")
+                || atom.starts_with("(?!") => {}
+            _ if atom.starts_with("(?:")
+                && !atom.contains('|')
+                && atom.len() < pattern.len().min(200) =>
+            {
                 let inner = from_regex(&atom[3..length - 1]);
-                path.push_str(&if is_optional { format!("({inner})") } else { inner });
+                path.push_str(&if is_optional {
+                    format!("({inner})")
+                } else {
+                    inner
+                });
             }
             (_, Some(mark)) if !mark.is_alphanumeric() => path.push(mark),
-            (_, None) if atom.len() == first.len_utf8() && (repeat == 0 || is_optional) => path.push(first),
+            (_, None) if atom.len() == first.len_utf8() && (repeat == 0 || is_optional) => {
+                path.push(first)
+            }
             _ if path.ends_with('}') => {}
             _ => path.push_str(&parameter("", takes_rest)),
         }
@@ -163,7 +196,10 @@ pub(crate) fn covers(pattern: &str, path: &str) -> bool {
         if wanted.starts_with("{*") {
             return true;
         }
-        if !own.next().is_some_and(|it| it == wanted || wanted.starts_with('{') && wanted != UNKNOWN) {
+        if !own
+            .next()
+            .is_some_and(|it| it == wanted || wanted.starts_with('{') && wanted != UNKNOWN)
+        {
             return false;
         }
     }
@@ -182,7 +218,9 @@ pub(crate) fn fixed_segments(path: &str) -> impl Iterator<Item = &str> {
 
 /// A path with and without each of its optional groups.
 fn forms(path: &str, left: usize) -> Vec<String> {
-    let group = path.find('(').and_then(|at| Some((at, at + bracketed(&path[at..], '(', ')')?)));
+    let group = path
+        .find('(')
+        .and_then(|at| Some((at, at + bracketed(&path[at..], '(', ')')?)));
     let Some((start, end)) = group.filter(|_| left > 0) else {
         return vec![path.to_owned()];
     };
@@ -193,7 +231,10 @@ fn forms(path: &str, left: usize) -> Vec<String> {
 
 /// How well a URL's path fits a route, if it does; higher is better. Either may have unknown parts.
 pub(crate) fn fit(route: &str, url: &str) -> Option<u32> {
-    let (has_base, same_end) = (url.starts_with(HOLE), route.ends_with('/') == url.ends_with('/'));
+    let (has_base, same_end) = (
+        url.starts_with(HOLE),
+        route.ends_with('/') == url.ends_with('/'),
+    );
     let url = url.trim_start_matches(HOLE);
     let given: Vec<&str> = segments(url).collect();
     let best = forms(route, MOST_OPTIONAL).into_iter().flat_map(|form| {
@@ -204,7 +245,8 @@ pub(crate) fn fit(route: &str, url: &str) -> Option<u32> {
         let by_prefix = (1..if has_prefix { given.len() } else { 0 }).map(|it| (0, it));
         let scores = by_base.chain(by_prefix).filter_map(|(skipped, ignored)| {
             let score = fit_segments(&own[skipped..], &given[ignored..])?;
-            (skipped + ignored == 0 && !has_base || score >= LITERAL).then(|| (8 * score).saturating_sub(2 * skipped as u32))
+            (skipped + ignored == 0 && !has_base || score >= LITERAL)
+                .then(|| (8 * score).saturating_sub(2 * skipped as u32))
         });
         scores.max()
     });
@@ -235,7 +277,11 @@ fn fit_segment(wanted: &str, given: &str) -> Option<u32> {
     };
     let (before, after) = (&wanted[..open], &wanted[close + 1..]);
     let fits = given.starts_with(before) && given.ends_with(after);
-    fits.then_some(if before.is_empty() && after.is_empty() { 2 } else { 3 })
+    fits.then_some(if before.is_empty() && after.is_empty() {
+        2
+    } else {
+        3
+    })
 }
 
 #[cfg(test)]
@@ -247,15 +293,36 @@ mod tests {
 
     #[test]
     fn every_framework_s_parameters_are_written_one_way() {
-        for written in ["a/<int:id>", "/a/:id", "/a/:id(\\d+)", "/a/{id:[0-9]{2}}", "/a/{id<\\d+>}", "/a//<id>"] {
+        for written in [
+            "a/<int:id>",
+            "/a/:id",
+            "/a/:id(\\d+)",
+            "/a/{id:[0-9]{2}}",
+            "/a/{id<\\d+>}",
+            "/a//<id>",
+        ] {
             assert_eq!(tidy(written), "/a/{id}", "{written}");
         }
-        for written in ["/<path:p>", "/*p", "/{p...}", "/{**p}", "/<p..>", "/:p*", "/{p:path}"] {
+        for written in [
+            "/<path:p>",
+            "/*p",
+            "/{p...}",
+            "/{**p}",
+            "/<p..>",
+            "/:p*",
+            "/{p:path}",
+        ] {
             assert_eq!(tidy(written), "/{*p}", "{written}");
         }
         assert_eq!(tidy("/a:batch/:b?/{$}"), "/a:batch/{b?}/");
-        assert_eq!(tidy("/top(/:length(/page/:page))"), "/top(/{length}(/page/{page}))");
-        assert_eq!(from_regex(r"^a/(?P<id>[0-9]+)/\d{4}/b\.txt/?$"), "a/{id}/{}/b.txt/");
+        assert_eq!(
+            tidy("/top(/:length(/page/:page))"),
+            "/top(/{length}(/page/{page}))"
+        );
+        assert_eq!(
+            from_regex(r"^a/(?P<id>[0-9]+)/\d{4}/b\.txt/?$"),
+            "a/{id}/{}/b.txt/"
+        );
         assert_eq!(from_regex(r"^a(?:/(?P<rest>.*))?$"), "a(/{*rest})");
     }
 

@@ -55,7 +55,11 @@ impl Handler {
 
     pub(crate) fn outside(name: String, file: FileId, line: u32) -> Self {
         Self {
-            name: if name.is_empty() { "(anonymous)".to_owned() } else { name },
+            name: if name.is_empty() {
+                "(anonymous)".to_owned()
+            } else {
+                name
+            },
             file,
             line,
             last_line: None,
@@ -73,12 +77,16 @@ impl Route {
     /// Whether the innermost guard that concerns access checks it.
     pub fn is_guarded(&self) -> bool {
         let mut concerned = self.guards.iter().filter(|it| it.access != Access::Other);
-        concerned.next_back().is_some_and(|it| it.access == Access::Checks)
+        concerned
+            .next_back()
+            .is_some_and(|it| it.access == Access::Checks)
     }
 
     /// `None` stands for a method that is not known.
     pub fn takes(&self, method: Option<&str>) -> bool {
-        method.is_none_or(|it| self.method == it || self.method == ANY || it == "HEAD" && self.method == "GET")
+        method.is_none_or(|it| {
+            self.method == it || self.method == ANY || it == "HEAD" && self.method == "GET"
+        })
     }
 
     /// Its guards that are the project's own, and then its handler.

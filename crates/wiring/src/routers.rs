@@ -128,7 +128,10 @@ impl Routers {
                 _ => None,
             })
             .collect();
-        for root in (0..self.routers.len()).map(RouterId).filter(|it| !mounted.contains(it)) {
+        for root in (0..self.routers.len())
+            .map(RouterId)
+            .filter(|it| !mounted.contains(it))
+        {
             layout.visit(root, &Trail::default());
         }
         let is_cut = layout.is_full();
@@ -143,10 +146,14 @@ fn distinct(mut routes: Vec<Route>) -> Vec<Route> {
         .filter(|it| it.is_mounted && !it.path.starts_with(paths::UNKNOWN_PREFIX))
         .map(place)
         .collect();
-    routes.retain(|it| it.is_mounted && !it.path.starts_with(paths::UNKNOWN_PREFIX) || !sure.contains(&place(it)));
+    routes.retain(|it| {
+        it.is_mounted && !it.path.starts_with(paths::UNKNOWN_PREFIX) || !sure.contains(&place(it))
+    });
     let mut seen = FxHashSet::default();
     routes.retain(|it| seen.insert((place(it), it.path.clone())));
-    routes.sort_by(|a, b| (!a.is_http(), &a.path, &a.method).cmp(&(!b.is_http(), &b.path, &b.method)));
+    routes.sort_by(|a, b| {
+        (!a.is_http(), &a.path, &a.method).cmp(&(!b.is_http(), &b.path, &b.method))
+    });
     routes
 }
 
@@ -181,7 +188,10 @@ impl<'r> Layout<'r> {
         let base = joining.join(&outer.path, &router.prefix);
         let live = router.entries.iter().filter(|it| self.is_live[it.0]);
         let entries: Vec<(usize, &Entry)> = live.map(|&it| &routers[it]).enumerate().collect();
-        let guards: Vec<_> = entries.iter().filter(|it| matches!(it.1.kind, EntryKind::Guard(_))).collect();
+        let guards: Vec<_> = entries
+            .iter()
+            .filter(|it| matches!(it.1.kind, EntryKind::Guard(_)))
+            .collect();
         self.around.push(id);
         for &(place, entry) in &entries {
             self.visits += 1;
@@ -190,7 +200,12 @@ impl<'r> Layout<'r> {
             }
             let mut trail = Trail {
                 path: joining.join(&base, &entry.path),
-                name: format!("{}{}{}", outer.name, router.name_prefix, entry.name.as_deref().unwrap_or("")),
+                name: format!(
+                    "{}{}{}",
+                    outer.name,
+                    router.name_prefix,
+                    entry.name.as_deref().unwrap_or("")
+                ),
                 guards: outer.guards.clone(),
             };
             let covering = guards.iter().filter(|it| match it.1.kind {
@@ -202,7 +217,9 @@ impl<'r> Layout<'r> {
                 paths::ANYTHING => it.path.clone(),
                 own => paths::tidy(&Joining::Trimmed.join(&base, own)),
             };
-            trail.guards.extend(covering.map(|it| (pattern(it.1), it.1)));
+            trail
+                .guards
+                .extend(covering.map(|it| (pattern(it.1), it.1)));
             trail.guards.push((paths::ANYTHING.to_owned(), entry));
             match &entry.kind {
                 EntryKind::Mount(child) => self.visit(*child, &trail),
@@ -217,14 +234,23 @@ impl<'r> Layout<'r> {
         let framework = self.routers[entry.router].framework;
         let path = framework.joining.finish(&trail.path);
         let any = [ANY.to_owned()];
-        for method in if entry.methods.is_empty() { &any[..] } else { &entry.methods } {
+        for method in if entry.methods.is_empty() {
+            &any[..]
+        } else {
+            &entry.methods
+        } {
             let (mut guards, mut is_claimed) = (Vec::<Guard>::new(), false);
             for (pattern, guard) in &trail.guards {
                 let claims = matches!(guard.kind, EntryKind::Guard(Reach::Unclaimed));
                 let takes_method = guard.methods.is_empty() || guard.methods.contains(method);
                 if takes_method && paths::covers(pattern, &path) && !(claims && is_claimed) {
                     is_claimed |= claims;
-                    let new: Vec<_> = guard.guards.iter().filter(|it| !guards.contains(it)).cloned().collect();
+                    let new: Vec<_> = guard
+                        .guards
+                        .iter()
+                        .filter(|it| !guards.contains(it))
+                        .cloned()
+                        .collect();
                     guards.extend(new);
                 }
             }

@@ -59,8 +59,17 @@ impl<'g> Survey<'g> {
     }
 
     /// Of some files alone.
-    pub fn of_files(graph: &'g Graph, frameworks: Vec<&'static Framework>, mut files: Vec<FileId>) -> Self {
-        let mut survey = Self { graph, frameworks, files: Vec::new(), marks: FxHashMap::default() };
+    pub fn of_files(
+        graph: &'g Graph,
+        frameworks: Vec<&'static Framework>,
+        mut files: Vec<FileId>,
+    ) -> Self {
+        let mut survey = Self {
+            graph,
+            frameworks,
+            files: Vec::new(),
+            marks: FxHashMap::default(),
+        };
         files.sort_unstable();
         files.dedup();
         let marked = files.iter().map(|&it| (it, survey.marks_in(it, &files)));
@@ -81,13 +90,16 @@ impl<'g> Survey<'g> {
                 let file = &graph.files()[it];
                 file.language.map(|it| it.family()) == Some(framework.family)
                     && (with_tests || file.role != FileRole::Test)
-                    && file.role != FileRole::Vendored && holds_any(graph, it, framework.needs)
+                    && file.role != FileRole::Vendored
+                    && holds_any(graph, it, framework.needs)
             }));
         }
         files.sort_by(|&a, &b| graph.files().order(a, b));
         files.dedup();
         let homes = survey.home_users();
-        let marked = files.par_iter().map(|&it| (it, survey.marks_in(it, &homes)));
+        let marked = files
+            .par_iter()
+            .map(|&it| (it, survey.marks_in(it, &homes)));
         survey.marks = marked.filter(|it| !it.1.is_empty()).collect();
         files.retain(|it| survey.marks.contains_key(it));
         survey.files = files;
@@ -125,7 +137,12 @@ impl<'g> Survey<'g> {
             return Vec::new();
         }
         let is_marked = |link: &Link<'_>| match link.outside() {
-            _ if self.frameworks_of(file).any(|it| has(it.loose, link.name())) => true,
+            _ if self
+                .frameworks_of(file)
+                .any(|it| has(it.loose, link.name())) =>
+            {
+                true
+            }
             Some(it) => is_trigger(&it.package, &it.name),
             None => {
                 (self.frameworks_of(file)).any(|it| has(it.triggers, link.name()))
@@ -168,7 +185,10 @@ impl<'g> Survey<'g> {
 }
 
 fn holds_any(graph: &Graph, file: FileId, texts: &str) -> bool {
-    texts.is_empty() || graph.read(file).is_some_and(|text| texts.split(' ').any(|it| text.contains(it)))
+    texts.is_empty()
+        || graph
+            .read(file)
+            .is_some_and(|text| texts.split(' ').any(|it| text.contains(it)))
 }
 
 /// The trigger that stands for what a JavaScript package exports as a whole.

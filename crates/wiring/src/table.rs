@@ -35,7 +35,12 @@ impl Routes {
     pub(crate) fn find(sketches: &Sketches<'_>, with_tests: bool) -> Self {
         let graph = sketches.graph;
         let frameworks = Survey::used(graph, ROUTING);
-        let Some(&first) = graph.files().ids().first().filter(|_| !frameworks.is_empty()) else {
+        let Some(&first) = graph
+            .files()
+            .ids()
+            .first()
+            .filter(|_| !frameworks.is_empty())
+        else {
             return Self::default();
         };
         let (all, is_cut) = on_workers(|| {
@@ -43,11 +48,17 @@ impl Routes {
             survey.files.par_iter().for_each(|&it| _ = sketches.of(it));
             let mut machine = Machine::new(sketches, &survey, first);
             machine.run(&survey.files);
-            survey.frameworks.iter().for_each(|it| (it.finish)(&mut machine));
+            survey
+                .frameworks
+                .iter()
+                .for_each(|it| (it.finish)(&mut machine));
             let (all, is_cut) = machine.routers.lay_out(|it| machine.stands(it));
             (all, is_cut || machine.is_spent())
         });
-        let mut routes = Self { is_cut, ..Self::default() };
+        let mut routes = Self {
+            is_cut,
+            ..Self::default()
+        };
         for (index, route) in all.iter().enumerate() {
             for code in route.code() {
                 for &symbol in code.symbol.iter().chain(&code.parts) {
@@ -68,10 +79,16 @@ impl Routes {
 
     /// The handlers and guards with no name that stand in a file, each with its route.
     pub fn anonymous_in(&self, file: FileId) -> impl Iterator<Item = (usize, &Handler)> {
-        self.by_file.get(&file).into_iter().flatten().flat_map(move |&index| {
-            let own = self.all[index].code().filter(move |it| it.file == file && it.is_anonymous());
-            own.map(move |it| (index, it))
-        })
+        self.by_file
+            .get(&file)
+            .into_iter()
+            .flatten()
+            .flat_map(move |&index| {
+                let own = self.all[index]
+                    .code()
+                    .filter(move |it| it.file == file && it.is_anonymous());
+                own.map(move |it| (index, it))
+            })
     }
 
     /// What `GET /users/42`, `/users/{id}`, a whole URL, `COMMAND db migrate` or `TOOL search` means, best first.
@@ -87,9 +104,13 @@ impl Routes {
         if !exact.is_empty() {
             return exact;
         }
-        let path = rest.split_once("://").map_or(rest, |it| it.1.find('/').map_or("/", |at| &it.1[at..]));
+        let path = rest
+            .split_once("://")
+            .map_or(rest, |it| it.1.find('/').map_or("/", |at| &it.1[at..]));
         let best = self.fitting(method.as_deref(), path).into_iter();
-        best.filter(|_| path.starts_with('/')).map(|it| &self.all[it]).collect()
+        best.filter(|_| path.starts_with('/'))
+            .map(|it| &self.all[it])
+            .collect()
     }
 
     /// Those that fit a URL's path best.
@@ -99,9 +120,18 @@ impl Routes {
             true => url.ends_with(&route.path).then_some(u32::MAX),
             false => fit(&route.path, path),
         };
-        let routes = self.all.iter().enumerate().filter(|it| it.1.is_http() && it.1.takes(method));
-        let scored: Vec<(usize, u32)> = routes.filter_map(|it| Some((it.0, score(it.1)?))).collect();
+        let routes = self
+            .all
+            .iter()
+            .enumerate()
+            .filter(|it| it.1.is_http() && it.1.takes(method));
+        let scored: Vec<(usize, u32)> =
+            routes.filter_map(|it| Some((it.0, score(it.1)?))).collect();
         let best = scored.iter().map(|it| it.1).max();
-        scored.into_iter().filter(|it| Some(it.1) == best).map(|it| it.0).collect()
+        scored
+            .into_iter()
+            .filter(|it| Some(it.1) == best)
+            .map(|it| it.0)
+            .collect()
     }
 }

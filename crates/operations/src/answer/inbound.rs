@@ -42,7 +42,8 @@ impl Inbound {
         let sites: Vec<&Site> = self.sites.iter().collect();
         let found_none = sites
             .first()
-            .is_none_or(|it| it.evidence == Evidence::Ambiguous) && self.dispatch.is_empty();
+            .is_none_or(|it| it.evidence == Evidence::Ambiguous)
+            && self.dispatch.is_empty();
         if found_none {
             page.line("no callers found");
         }
@@ -70,7 +71,8 @@ impl Inbound {
             });
             write_sites(page, sites, divisor * part);
         }
-        self.dispatch.write_senders(page, divisor * DISPATCH_DIVISOR);
+        self.dispatch
+            .write_senders(page, divisor * DISPATCH_DIVISOR);
         self.blind_spots.write(page, found_none);
     }
 }

@@ -28,10 +28,10 @@ pub(crate) use inbound::Inbound;
 pub(crate) use outbound::Outbound;
 pub(crate) use page::{Page, clipped, count, shell_word};
 pub(crate) use routes::RouteCard;
-pub(crate) use wires::Dispatch;
 pub(crate) use sites::{Site, SiteKind, sites_of, write_sites};
 pub(crate) use step::Step;
 pub(crate) use test_plan::TestPlan;
+pub(crate) use wires::Dispatch;
 
 pub(crate) const BYTES_TO_A_TOKEN: usize = 4;
 

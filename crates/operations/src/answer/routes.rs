@@ -44,7 +44,10 @@ pub(crate) struct Way {
 
 impl RouteCard {
     pub fn of(graph: &Graph, route: &Route) -> Self {
-        let checks = route.guards.iter().filter(|it| it.access == Access::Checks && route.is_guarded());
+        let checks = route
+            .guards
+            .iter()
+            .filter(|it| it.access == Access::Checks && route.is_guarded());
         Self {
             method: route.method.clone(),
             path: route.path.clone(),
@@ -64,7 +67,11 @@ impl RouteCard {
     /// Those that a walker's latest walk met, likeliest first.
     pub fn reached(walker: &Walker<'_>) -> Vec<Self> {
         let card = |it: &Reached| Self {
-            way: Some(Way { distance: it.distance, evidence: it.evidence, by_guard: it.is_by_guard }),
+            way: Some(Way {
+                distance: it.distance,
+                evidence: it.evidence,
+                by_guard: it.is_by_guard,
+            }),
             ..Self::of(walker.graph, &walker.wiring().routes().all[it.route])
         };
         let mut reached = walker.routes_reached().to_vec();

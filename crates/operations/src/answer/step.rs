@@ -43,7 +43,7 @@ impl Step {
             line,
             name,
             evidence: call.evidence(),
- mechanism: call.wire.map(|it| it.0),
+            mechanism: call.wire.map(|it| it.0),
             call: Mention::at(call.link),
             via: call.via.map(Mention::of),
         }

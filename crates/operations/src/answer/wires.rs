@@ -50,21 +50,42 @@ impl Dispatch {
         let wiring = Wiring::new(graph);
         let mut all = wiring.dispatch_to(symbol, &incoming);
         // Finding the routes parses files, and a function that the program itself calls is seldom a handler.
-        let is_called = incoming.iter().any(|&it| callweave_impact::calls::runs(it) && it.role() != FileRole::Test);
+        let is_called = incoming
+            .iter()
+            .any(|&it| callweave_impact::calls::runs(it) && it.role() != FileRole::Test);
         if !is_called || !symbol.definition().decorators.is_empty() {
             for &index in wiring.routes().running(symbol.id()) {
                 let route = &wiring.routes().all[index];
-                let is_own = [Some(symbol), symbol.parent()].iter().flatten().any(|it| route.handler.symbol == Some(it.id()));
+                let is_own = [Some(symbol), symbol.parent()]
+                    .iter()
+                    .flatten()
+                    .any(|it| route.handler.symbol == Some(it.id()));
                 if is_own && route.is_http() {
                     let (file, line) = (route.file, route.line);
-                    all.ends.push(End { mechanism: Mechanism::Request, name: route.title(), file, line });
+                    all.ends.push(End {
+                        mechanism: Mechanism::Request,
+                        name: route.title(),
+                        file,
+                        line,
+                    });
                     all.wires.extend(wiring.requests_to(index));
                 }
             }
         }
         Self::new(graph, &all, |end| {
-            let own = all.wires.iter().filter(|it| (it.from.mechanism, &it.from.name) == (end.mechanism, &end.name));
-            let site = |it: &callweave_wiring::Wire| Site::at(graph, it.from.file, it.from.line, SiteKind::Dispatch, it.evidence);
+            let own = all
+                .wires
+                .iter()
+                .filter(|it| (it.from.mechanism, &it.from.name) == (end.mechanism, &end.name));
+            let site = |it: &callweave_wiring::Wire| {
+                Site::at(
+                    graph,
+                    it.from.file,
+                    it.from.line,
+                    SiteKind::Dispatch,
+                    it.evidence,
+                )
+            };
             let mut sites: Vec<Site> = own.map(site).collect();
             sites.sort_by(|a, b| a.order().cmp(&b.order()));
             (sites, Vec::new())
@@ -73,42 +94,72 @@ impl Dispatch {
 
     pub fn out_of(symbol: Symbol<'_>) -> Self {
         let (graph, definition) = (symbol.graph, symbol.definition());
-        let (wiring, lines) = (Wiring::new(graph), definition.first_line..=definition.last_line);
+        let (wiring, lines) = (
+            Wiring::new(graph),
+            definition.first_line..=definition.last_line,
+        );
         let mut all = wiring.dispatch_from(symbol.file, lines.clone(), true);
         if definition.kind.is_type() {
-            all.ends.retain(|it| it.mechanism.is_injection() && all.wires.iter().any(|wire| wire.from == *it));
+            all.ends.retain(|it| {
+                it.mechanism.is_injection() && all.wires.iter().any(|wire| wire.from == *it)
+            });
             all.unnamed.clear();
         } else {
             let requests = wiring.requests_from(symbol.file, lines);
-            all.ends.extend(requests.wires.iter().map(|it| it.from.clone()));
+            all.ends
+                .extend(requests.wires.iter().map(|it| it.from.clone()));
             all.wires.extend(requests.wires);
             all.unnamed.extend(requests.unnamed);
         }
         Self::new(graph, &all, |end| {
             let own = all.wires.iter().filter(|it| it.from == *end);
-            let targets = own.map(|it| Receiver { place: Mention::of_code(graph, &it.to), evidence: it.evidence });
+            let targets = own.map(|it| Receiver {
+                place: Mention::of_code(graph, &it.to),
+                evidence: it.evidence,
+            });
             (Vec::new(), targets.collect())
         })
     }
 
-    fn new(graph: &Graph, all: &Wires, others: impl Fn(&End) -> (Vec<Site>, Vec<Receiver>)) -> Self {
+    fn new(
+        graph: &Graph,
+        all: &Wires,
+        others: impl Fn(&End) -> (Vec<Site>, Vec<Receiver>),
+    ) -> Self {
         let path = |end: &End| graph.files()[end.file].path.clone();
         let mut dispatch = Self::default();
         for end in &all.ends {
             let (sites, targets) = others(end);
-            let is_same = |it: &Channel| (it.mechanism, &it.name) == (end.mechanism, &end.name) && (it.line == end.line || targets.is_empty());
+            let is_same = |it: &Channel| {
+                (it.mechanism, &it.name) == (end.mechanism, &end.name)
+                    && (it.line == end.line || targets.is_empty())
+            };
             if !dispatch.channels.iter().any(is_same) {
-                let (mechanism, name, file, line) = (end.mechanism, end.name.clone(), path(end), end.line);
-                dispatch.channels.push(Channel { mechanism, name, file, line, sites, targets });
+                let (mechanism, name, file, line) =
+                    (end.mechanism, end.name.clone(), path(end), end.line);
+                dispatch.channels.push(Channel {
+                    mechanism,
+                    name,
+                    file,
+                    line,
+                    sites,
+                    targets,
+                });
             }
         }
         let unnamed = |end: &End| Unnamed {
             mechanism: end.mechanism,
-            place: Mention { file: path(end), line: end.line, name: end.name.clone() },
+            place: Mention {
+                file: path(end),
+                line: end.line,
+                name: end.name.clone(),
+            },
         };
         dispatch.named_at_run_time = all.unnamed.iter().map(unnamed).collect();
         // Those of which more is known come first.
-        dispatch.named_at_run_time.sort_by_key(|it| it.place.name.starts_with('{'));
+        dispatch
+            .named_at_run_time
+            .sort_by_key(|it| it.place.name.starts_with('{'));
         dispatch
     }
 
@@ -124,12 +175,21 @@ impl Dispatch {
     pub fn write_senders(&self, page: &mut Page, divisor: usize) {
         let shown = page.allow(self.channels.len(), divisor);
         for channel in &self.channels[..shown] {
-            let Channel { name, file, line, sites, .. } = channel;
+            let Channel {
+                name,
+                file,
+                line,
+                sites,
+                ..
+            } = channel;
             let senders = match sites.len() {
                 0 => "none found in the project".to_owned(),
                 sites => sites.to_string(),
             };
-            page.line(format_args!("by {} `{name}`, registered at {file}:{line}: {senders}", channel.mechanism.label()));
+            page.line(format_args!(
+                "by {} `{name}`, registered at {file}:{line}: {senders}",
+                channel.mechanism.label()
+            ));
             write_sites(page, &Vec::from_iter(sites), divisor * shown.isqrt());
         }
         self.write_unnamed(page, divisor);
@@ -140,7 +200,12 @@ impl Dispatch {
             page.line(format_args!("by name: {}", self.channels.len()));
         }
         for channel in &self.channels[..page.allow(self.channels.len(), divisor)] {
-            let label = format!("  {} {} `{}`", channel.line, channel.mechanism.label(), channel.name);
+            let label = format!(
+                "  {} {} `{}`",
+                channel.line,
+                channel.mechanism.label(),
+                channel.name
+            );
             let describe = |it: &Receiver| match it.evidence {
                 Evidence::Exact => it.place.to_string(),
                 evidence => format!("{} [{}]", it.place, evidence.name()),

@@ -35,7 +35,7 @@ impl Operation for Callees {
         Ok(Calling {
             target: Card::of(symbol),
             sites: Outbound::of(symbol),
- dispatch: Dispatch::out_of(symbol),
+            dispatch: Dispatch::out_of(symbol),
             other_matches,
         })
     }
@@ -47,6 +47,6 @@ impl Answer for Calling {
         self.other_matches.write(page);
         page.gap();
         self.sites.write_in_full(page);
- self.dispatch.write_receivers(page, 2);
+        self.dispatch.write_receivers(page, 2);
     }
 }

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::refs::imports_of;
 use crate::answer::{
-    Answer, BlindSpots, Card, Dispatch, Mention, Page, RouteCard, Site, SiteKind, TestPlan, count, risk_line,
-    write_sites,
+    Answer, BlindSpots, Card, Dispatch, Mention, Page, RouteCard, Site, SiteKind, TestPlan, count,
+    risk_line, write_sites,
 };
 use crate::catalogue::Operation;
 use crate::documents::{Documented, Label, USE_HEADINGS};
@@ -114,7 +114,9 @@ pub(super) fn nodes_in(graph: &Graph, file: FileId) -> impl Iterator<Item = Node
 /// A symbol, and a type's members.
 pub(super) fn nodes_of(symbol: Symbol<'_>) -> impl Iterator<Item = Node<'_>> {
     let members = symbol.definition().kind.is_type().then(|| symbol.members());
-    std::iter::once(symbol).chain(members.into_iter().flatten()).map(Node::of)
+    std::iter::once(symbol)
+        .chain(members.into_iter().flatten())
+        .map(Node::of)
 }
 
 impl Operation for Impact {

@@ -53,16 +53,28 @@ impl Operation for Routes {
     type Answer = Listed;
 
     fn run(&self, session: &Session<'_>) -> Result<Listed, Failure> {
-        self.filter.iter().try_for_each(|it| check_query("filter", it))?;
+        self.filter
+            .iter()
+            .try_for_each(|it| check_query("filter", it))?;
         if self.tests && self.reaching.is_some() {
-            return Err(Failure::Usage("`tests` cannot be given with `reaching`".to_owned()));
+            return Err(Failure::Usage(
+                "`tests` cannot be given with `reaching`".to_owned(),
+            ));
         }
         let graph: &Graph = session.graph()?;
         let wiring = Wiring::new(graph);
         let with_tests = self.tests.then(|| wiring.routes_with_tests());
         let table = with_tests.as_ref().unwrap_or_else(|| wiring.routes());
         let (mut routes, reaching, other_matches) = match &self.reaching {
-            None => (table.all.iter().map(|it| RouteCard::of(graph, it)).collect(), None, Others(Vec::new())),
+            None => (
+                table
+                    .all
+                    .iter()
+                    .map(|it| RouteCard::of(graph, it))
+                    .collect(),
+                None,
+                Others(Vec::new()),
+            ),
             Some(text) => {
                 let (target, others) = choose(session, text)?;
                 let (name, seeds) = seeds_of(graph, target);
@@ -89,21 +101,33 @@ impl Operation for Routes {
 fn seeds_of<'g>(graph: &'g Graph, target: Target<'g>) -> (String, Vec<Node<'g>>) {
     match target {
         Target::Symbol(symbol) => (Mention::of(symbol).to_string(), nodes_of(symbol).collect()),
-        Target::File(file) => (graph.files()[file].path.clone(), nodes_in(graph, file).collect()),
+        Target::File(file) => (
+            graph.files()[file].path.clone(),
+            nodes_in(graph, file).collect(),
+        ),
         Target::Folder(folder) => {
             let files = graph.files().below(&folder).iter();
-            (format!("{folder}/"), files.flat_map(|&it| nodes_in(graph, it)).collect())
+            (
+                format!("{folder}/"),
+                files.flat_map(|&it| nodes_in(graph, it)).collect(),
+            )
         }
     }
 }
 
 fn keep_matching(routes: &mut Vec<RouteCard>, table: &Table, filter: &str) {
-    let holds = |it: &RouteCard| [&it.path, &it.handler.name, &it.handler.file].iter().any(|it| it.contains(filter));
+    let holds = |it: &RouteCard| {
+        [&it.path, &it.handler.name, &it.handler.file]
+            .iter()
+            .any(|it| it.contains(filter))
+    };
     if !is_route_query(filter) && routes.iter().any(holds) {
         return routes.retain(holds);
     }
     let meant = table.meant_by(filter);
-    let is_it = |card: &RouteCard, it: &Route| (&it.method, &it.path, it.line) == (&card.method, &card.path, card.line);
+    let is_it = |card: &RouteCard, it: &Route| {
+        (&it.method, &it.path, it.line) == (&card.method, &card.path, card.line)
+    };
     routes.retain(|card| meant.iter().any(|it| is_it(card, it)));
 }
 
@@ -117,31 +141,61 @@ impl Answer for Listed {
             true => String::new(),
             false => format!(" of {}", self.total),
         };
-        let reaching = self.reaching.as_ref().map_or(String::new(), |it| format!(" reaching {it}"));
+        let reaching = self
+            .reaching
+            .as_ref()
+            .map_or(String::new(), |it| format!(" reaching {it}"));
         let http: Vec<&RouteCard> = self.routes.iter().filter(|it| is_http(it)).collect();
         let unguarded = match http.iter().filter(|it| !it.guarded).count() {
             0 => String::new(),
             open => format!(", {open} with no check of who is calling"),
         };
-        page.line(format_args!("routes{reaching}: {}{of}{unguarded}", self.routes.len()));
+        page.line(format_args!(
+            "routes{reaching}: {}{of}{unguarded}",
+            self.routes.len()
+        ));
         self.other_matches.write(page);
         if self.total == 0 {
             page.line("no framework that Callweave knows registers any in production code");
         }
-        let guards = http.first().filter(|_| http.len() > 1).map_or(&[][..], |it| &it.guards);
-        let shared: Vec<&String> = guards.iter().filter(|it| http.iter().all(|route| route.guards.contains(it))).collect();
+        let guards = http
+            .first()
+            .filter(|_| http.len() > 1)
+            .map_or(&[][..], |it| &it.guards);
+        let shared: Vec<&String> = guards
+            .iter()
+            .filter(|it| http.iter().all(|route| route.guards.contains(it)))
+            .collect();
         page.row("on every path", &shared, 4);
-        let is_same = |a: &RouteCard, b: &RouteCard| (&a.path, &a.handler, &a.guards, &a.way) == (&b.path, &b.handler, &b.guards, &b.way);
+        let is_same = |a: &RouteCard, b: &RouteCard| {
+            (&a.path, &a.handler, &a.guards, &a.way) == (&b.path, &b.handler, &b.guards, &b.way)
+        };
         let groups: Vec<&[RouteCard]> = self.routes.chunk_by(is_same).collect();
         page.list(&groups, 1, |group| {
-            let (route, methods) = (&group[0], group.iter().map(|it| it.method.as_str()).collect::<Vec<_>>().join(","));
-            let own = route.guards.iter().filter(|it| !shared.contains(it)).map(String::as_str);
+            let (route, methods) = (
+                &group[0],
+                group
+                    .iter()
+                    .map(|it| it.method.as_str())
+                    .collect::<Vec<_>>()
+                    .join(","),
+            );
+            let own = route
+                .guards
+                .iter()
+                .filter(|it| !shared.contains(it))
+                .map(String::as_str);
             let guards = match own.collect::<Vec<_>>().join(", ") {
                 none if none.is_empty() => none,
                 guards => format!("  guards: {guards}"),
             };
             let unmounted = if route.mounted { "" } else { " [unmounted]" };
-            format!("  {methods} {}{unmounted}{}  {}{guards}", route.path, route.marks(), route.handler)
+            format!(
+                "  {methods} {}{unmounted}{}  {}{guards}",
+                route.path,
+                route.marks(),
+                route.handler
+            )
         });
         if self.routes.iter().any(|it| !it.mounted) {
             page.line("unmounted: no application was seen to mount its router, so its path may have a prefix");

@@ -30,7 +30,11 @@ pub(super) static TASKS: Dispatcher = Dispatcher {
             };
             listen(m, of_task(decorator, task), Value::Code(function));
             if let Some(name) = m.option_text(decorator, "name") {
-                listen(m, Signal::new(CeleryTask, decorator, name), Value::Code(function));
+                listen(
+                    m,
+                    Signal::new(CeleryTask, decorator, name),
+                    Value::Code(function),
+                );
             }
         },
         ..Framework::PLAIN
@@ -38,8 +42,11 @@ pub(super) static TASKS: Dispatcher = Dispatcher {
 };
 
 fn call<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> Made<'w> {
-    let function = m.symbol_of(call.receiver).filter(|it| it.definition().kind.is_function());
-    let signal = match function.filter(|it| !call.is_bare && !it.definition().decorators.is_empty()) {
+    let function = m
+        .symbol_of(call.receiver)
+        .filter(|it| it.definition().kind.is_function());
+    let signal = match function.filter(|it| !call.is_bare && !it.definition().decorators.is_empty())
+    {
         Some(task) if has(QUEUEING, &call.name) => of_task(call, task),
         _ if call.is(&TASKS.framework) && has("send_task signature", &call.name) => {
             let name = m.path_text(call.get(0, "name"));

@@ -49,7 +49,9 @@ pub(super) static SIGNALS: Dispatcher = Dispatcher {
 
 fn signal<'w>(m: &mut Machine<'w>, call: &Call<'w>, value: Value<'w>, sender: Value<'w>) -> Signal {
     let made = m.call_behind(value).map(|it| (it.file, it.line));
-    let own = m.symbol_of(value).or_else(|| made.and_then(|it| m.graph.symbol_at(it.0, it.1)));
+    let own = m
+        .symbol_of(value)
+        .or_else(|| made.and_then(|it| m.graph.symbol_at(it.0, it.1)));
     let name = match (own, m.origin_of(value)) {
         (Some(variable), _) => variable.name().to_owned(),
         (_, Some(outside)) => outside.leaf().to_owned(),

@@ -16,7 +16,13 @@ pub(super) static EVENTS: Dispatcher = Dispatcher {
     framework: Framework {
         family: Family::JavaScript,
         signs: "EventEmitter EventEmitter2",
-        packages: &["events", "node:events", "eventemitter2", "eventemitter3", "@nestjs/event-emitter"],
+        packages: &[
+            "events",
+            "node:events",
+            "eventemitter2",
+            "eventemitter3",
+            "@nestjs/event-emitter",
+        ],
         triggers: "on once addListener prependListener prependOnceListener OnEvent emit emitAsync",
         call: |m, call| {
             if call.is_bare || !has(EVENTS.framework.triggers, &call.name) {
@@ -45,7 +51,11 @@ pub(super) static EVENTS: Dispatcher = Dispatcher {
             for decorator in m.annotations(method) {
                 if decorator.is(&EVENTS.framework) && decorator.name == "OnEvent" {
                     let name = m.path_text(decorator.at(0));
-                    listen(m, Signal::new(NodeEvent, &decorator, name), Value::Code(method));
+                    listen(
+                        m,
+                        Signal::new(NodeEvent, &decorator, name),
+                        Value::Code(method),
+                    );
                 }
             }
         },

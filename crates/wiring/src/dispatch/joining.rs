@@ -44,19 +44,41 @@ impl<'g> Wiring<'g> {
     pub fn dispatch_to(&self, symbol: Symbol<'g>, incoming: &[Link<'g>]) -> Wires {
         let (definition, mut files) = (symbol.definition(), Vec::new());
         for used @ (_, dispatcher) in self.dispatchers_of(symbol.file) {
-            let registers = |file, lines| self.mentions(file, lines, dispatcher.listening) && self.is_used(used);
-            if !definition.decorators.is_empty() && registers(symbol.file, definition.first_line..=definition.line) {
+            let registers = |file, lines| {
+                self.mentions(file, lines, dispatcher.listening) && self.is_used(used)
+            };
+            if !definition.decorators.is_empty()
+                && registers(symbol.file, definition.first_line..=definition.line)
+            {
                 files.push(symbol.file);
             }
             let handed = incoming.iter().filter(|it| it.edge.kind == EdgeKind::Value);
-            let handed = handed.filter(|it| registers(it.file, it.line().saturating_sub(LINES_ABOVE).max(1)..=it.line()));
+            let handed = handed.filter(|it| {
+                registers(
+                    it.file,
+                    it.line().saturating_sub(LINES_ABOVE).max(1)..=it.line(),
+                )
+            });
             files.extend(handed.map(|it| it.file));
-            if dispatcher.mechanism == Mechanism::WordpressHook && definition.kind.is_function() && self.is_used(used) {
-                files.extend(self.calls(used, true).by_identifier.get(symbol.name()).into_iter().flatten());
+            if dispatcher.mechanism == Mechanism::WordpressHook
+                && definition.kind.is_function()
+                && self.is_used(used)
+            {
+                files.extend(
+                    self.calls(used, true)
+                        .by_identifier
+                        .get(symbol.name())
+                        .into_iter()
+                        .flatten(),
+                );
             }
         }
         let mut own = self.signals_in(files);
-        own.retain(|it| it.handler.as_ref().is_some_and(|it| it.symbol == Some(symbol.id())));
+        own.retain(|it| {
+            it.handler
+                .as_ref()
+                .is_some_and(|it| it.symbol == Some(symbol.id()))
+        });
         self.joined(&own)
     }
 
@@ -64,10 +86,16 @@ impl<'g> Wiring<'g> {
     pub fn dispatch_within(&self, file: FileId) -> Vec<Wire> {
         let takes_function = |line| {
             let text = self.graph.text(file).map_or("", |it| it.line(line));
-            ["function", "=>", "lambda"].iter().any(|it| text.contains(it))
+            ["function", "=>", "lambda"]
+                .iter()
+                .any(|it| text.contains(it))
         };
         let has_one = self.dispatchers_of(file).any(|used| {
-            used.1.is_by_text && self.is_used(used) && self.lines_calling(file, used.1.listening).any(takes_function)
+            used.1.is_by_text
+                && self.is_used(used)
+                && self
+                    .lines_calling(file, used.1.listening)
+                    .any(takes_function)
         });
         let mut own = self.signals_in(Vec::from_iter(has_one.then_some(file)));
         own.retain(|it| it.handler.as_ref().is_some_and(Handler::is_anonymous));
@@ -75,13 +103,27 @@ impl<'g> Wiring<'g> {
     }
 
     /// What some lines dispatch to. Only with `injections` do their fields and parameters count.
-    pub fn dispatch_from(&self, file: FileId, lines: RangeInclusive<u32>, injections: bool) -> Wires {
+    pub fn dispatch_from(
+        &self,
+        file: FileId,
+        lines: RangeInclusive<u32>,
+        injections: bool,
+    ) -> Wires {
         let is_concerned = |it: &Dispatcher| injections || !it.mechanism.is_injection();
-        let sends = self.dispatchers_of(file).filter(|it| is_concerned(it.1)).any(|used| {
-            self.lines_calling(file, used.1.sending).any(|it| lines.contains(&it)) && self.is_used(used)
-        });
+        let sends = self
+            .dispatchers_of(file)
+            .filter(|it| is_concerned(it.1))
+            .any(|used| {
+                self.lines_calling(file, used.1.sending)
+                    .any(|it| lines.contains(&it))
+                    && self.is_used(used)
+            });
         let mut own = self.signals_in(Vec::from_iter(sends.then_some(file)));
-        own.retain(|it| it.handler.is_none() && lines.contains(&it.line) && (injections || !it.mechanism.is_injection()));
+        own.retain(|it| {
+            it.handler.is_none()
+                && lines.contains(&it.line)
+                && (injections || !it.mechanism.is_injection())
+        });
         self.joined(&own)
     }
 
@@ -95,17 +137,26 @@ impl<'g> Wiring<'g> {
             all.ends.push(signal.end());
             let others = self.opposites(signal);
             for other in &others {
-                let (sender, listener) = if signal.handler.is_some() { (other, signal) } else { (signal, other) };
+                let (sender, listener) = if signal.handler.is_some() {
+                    (other, signal)
+                } else {
+                    (signal, other)
+                };
                 let evidence = match signal.mechanism.is_injection() {
                     _ if other.channel.contains(HOLE) => {
-                        all.unnamed.extend(Some(other.end()).filter(|it| !all.unnamed.contains(it)));
+                        all.unnamed
+                            .extend(Some(other.end()).filter(|it| !all.unnamed.contains(it)));
                         None
                     }
                     true => self.chosen(sender, listener),
                     false => agreement(sender, listener),
                 };
                 let wire = evidence.zip(listener.handler.clone());
-                let wire = wire.map(|(evidence, to)| Wire { from: sender.end(), to, evidence });
+                let wire = wire.map(|(evidence, to)| Wire {
+                    from: sender.end(),
+                    to,
+                    evidence,
+                });
                 all.wires.extend(wire.filter(|it| !all.wires.contains(it)));
             }
         }
@@ -128,7 +179,10 @@ impl<'g> Wiring<'g> {
     /// The ends of the other kind whose names are, or may be, the same.
     fn opposites(&self, signal: &Signal) -> Vec<Signal> {
         let (listens, channel) = (signal.handler.is_none(), signal.channel.as_str());
-        let Some(used) = self.dispatchers_of(signal.file).find(|it| it.1.mechanism == signal.mechanism) else {
+        let Some(used) = self
+            .dispatchers_of(signal.file)
+            .find(|it| it.1.mechanism == signal.mechanism)
+        else {
             return Vec::new();
         };
         let mut files = Vec::new();
@@ -141,21 +195,36 @@ impl<'g> Wiring<'g> {
                 let naming = holders(self.graph, word).into_iter();
                 let is_few = files.len() <= FEW_FILES;
                 files.retain(|_| is_few);
-                files.extend(naming.filter(|&it| self.dispatchers_of(it).any(|one| one.0 == used.0)));
+                files.extend(
+                    naming.filter(|&it| self.dispatchers_of(it).any(|one| one.0 == used.0)),
+                );
             }
         }
         let mut all = self.signals_in(files);
-        all.retain(|it| it.mechanism == signal.mechanism && it.handler.is_some() == listens && may_be(&it.channel, channel));
+        all.retain(|it| {
+            it.mechanism == signal.mechanism
+                && it.handler.is_some() == listens
+                && may_be(&it.channel, channel)
+        });
         all
     }
 
     fn signals_in(&self, mut files: Vec<FileId>) -> Vec<Signal> {
         files.sort_by(|&a, &b| self.graph.files().order(a, b));
         files.dedup();
-        files.retain(|&it| self.dispatchers_of(it).filter(|&one| self.is_used(one)).count() > 0);
+        files.retain(|&it| {
+            self.dispatchers_of(it)
+                .filter(|&one| self.is_used(one))
+                .count()
+                > 0
+        });
         self.found.dispatch.signals.of(&files, |file| {
             let used = self.dispatchers_of(file).filter(|&it| self.is_used(it));
-            let survey = Survey::of_files(self.graph, used.map(|it| &it.1.framework).collect(), vec![file]);
+            let survey = Survey::of_files(
+                self.graph,
+                used.map(|it| &it.1.framework).collect(),
+                vec![file],
+            );
             let (mut machine, mut own) = (Machine::new(&self.sketches, &survey, file), Vec::new());
             machine.run(&survey.files);
             for (run, signal) in &machine.signals {
@@ -175,25 +244,40 @@ impl<'g> Wiring<'g> {
     }
 
     fn is_used(&self, (index, dispatcher): Used) -> bool {
-        *self.found.dispatch.is_used[index].get_or_init(|| dispatcher.framework.has_sign_in(self.graph))
+        *self.found.dispatch.is_used[index]
+            .get_or_init(|| dispatcher.framework.has_sign_in(self.graph))
     }
 
     fn mentions(&self, file: FileId, mut lines: RangeInclusive<u32>, words: &str) -> bool {
         let text = self.graph.text(file);
-        text.is_some_and(|text| lines.any(|it| identifiers(text.line(it)).any(|it| has(words, it.1))))
+        text.is_some_and(|text| {
+            lines.any(|it| identifiers(text.line(it)).any(|it| has(words, it.1)))
+        })
     }
 
-    fn lines_calling(&self, file: FileId, names: &'static str) -> impl Iterator<Item = u32> + use<'g> {
+    fn lines_calling(
+        &self,
+        file: FileId,
+        names: &'static str,
+    ) -> impl Iterator<Item = u32> + use<'g> {
         let names: Vec<&str> = names.split(' ').collect();
         self.graph.facts(file).into_iter().flat_map(move |facts| {
-            let named = facts.references.iter().filter(|it| names.contains(&&facts[it.name]));
+            let named = facts
+                .references
+                .iter()
+                .filter(|it| names.contains(&&facts[it.name]));
             named.map(|it| it.line).collect::<Vec<_>>()
         })
     }
 
     /// The files that hold one of the words of one side.
     fn holding(&self, used: Used, listens: bool) -> Vec<FileId> {
-        let words = if listens { used.1.listening } else { used.1.sending }.split(' ');
+        let words = if listens {
+            used.1.listening
+        } else {
+            used.1.sending
+        }
+        .split(' ');
         let mut files: Vec<FileId> = words.flat_map(|it| holders(self.graph, it)).collect();
         files.retain(|&it| self.dispatchers_of(it).any(|one| one.0 == used.0));
         files.sort_unstable();
@@ -203,17 +287,27 @@ impl<'g> Wiring<'g> {
 
     fn calls(&self, used: Used, listens: bool) -> &Calls {
         self.found.dispatch.calls[used.0][usize::from(listens)].get_or_init(|| {
-            let names = if listens { used.1.listening } else { used.1.sending };
+            let names = if listens {
+                used.1.listening
+            } else {
+                used.1.sending
+            };
             let of_file = |&file: &FileId| {
                 let text = self.graph.read(file).unwrap_or_default();
-                arguments_of(&text, names).map(|it| (file, it.to_owned())).collect::<Vec<_>>()
+                arguments_of(&text, names)
+                    .map(|it| (file, it.to_owned()))
+                    .collect::<Vec<_>>()
             };
             let files = self.holding(used, listens);
-            let all: Vec<(FileId, String)> = on_workers(|| files.par_iter().flat_map_iter(of_file).collect());
+            let all: Vec<(FileId, String)> =
+                on_workers(|| files.par_iter().flat_map_iter(of_file).collect());
             let mut by_identifier = FxHashMap::<String, Vec<FileId>>::default();
             for (file, arguments) in all.iter().filter(|_| listens) {
                 for (_, name) in identifiers(arguments.split(';').next().unwrap_or_default()) {
-                    by_identifier.entry(name.to_owned()).or_default().push(*file);
+                    by_identifier
+                        .entry(name.to_owned())
+                        .or_default()
+                        .push(*file);
                 }
             }
             Calls { all, by_identifier }
@@ -225,7 +319,10 @@ fn arguments_of<'t>(text: &'t str, names: &'t str) -> impl Iterator<Item = &'t s
     let found = names.split(' ').flat_map(|it| text.match_indices(it));
     found.filter_map(|(at, name)| {
         let is_whole = !text[..at].ends_with(|it: char| it.is_alphanumeric() || it == '_');
-        let rest = text[at + name.len()..].trim_start().strip_prefix('(')?.trim_start();
+        let rest = text[at + name.len()..]
+            .trim_start()
+            .strip_prefix('(')?
+            .trim_start();
         is_whole.then(|| &rest[..rest.floor_char_boundary(ARGUMENT_BYTES)])
     })
 }
@@ -235,7 +332,11 @@ fn may_name(arguments: &str, channel: &str) -> bool {
     let Some(quoted) = arguments.strip_prefix(['"', '\'', '`']) else {
         return true;
     };
-    let (start, rest) = quoted.split_at(quoted.find(['"', '\'', '`', '$', '{', '\\']).unwrap_or(quoted.len()));
+    let (start, rest) = quoted.split_at(
+        quoted
+            .find(['"', '\'', '`', '$', '{', '\\'])
+            .unwrap_or(quoted.len()),
+    );
     match rest.strip_prefix(['"', '\'', '`']) {
         Some(after) if after.trim_start().starts_with([',', ')']) => start == channel,
         _ => channel.starts_with(start),
@@ -247,7 +348,8 @@ fn may_be(pattern: &str, name: &str) -> bool {
     match pattern.split_once(HOLE) {
         None => pattern == name,
         Some((start, rest)) => name.strip_prefix(start).is_some_and(|name| {
-            name.ends_with(rest.rsplit(HOLE).next().unwrap_or_default()) && rest.split(HOLE).all(|it| name.contains(it))
+            name.ends_with(rest.rsplit(HOLE).next().unwrap_or_default())
+                && rest.split(HOLE).all(|it| name.contains(it))
         }),
     }
 }
@@ -258,9 +360,8 @@ fn agreement(sender: &Signal, listener: &Signal) -> Option<Evidence> {
         return None;
     }
     match (sender.scope.first(), listener.scope.first()) {
-        (Some(own), Some(other)) => {
-            (listener.scope.contains(own) || sender.scope.contains(other)).then_some(Evidence::Exact)
-        }
+        (Some(own), Some(other)) => (listener.scope.contains(own) || sender.scope.contains(other))
+            .then_some(Evidence::Exact),
         _ if sender.mechanism == Mechanism::NodeEvent => Some(Evidence::Inferred),
         (None, Some(_)) if sender.mechanism == Mechanism::DjangoSignal => Some(Evidence::Inferred),
         (None, None) => Some(Evidence::Exact),
@@ -275,7 +376,9 @@ mod tests {
     #[test]
     fn only_a_plain_other_name_spares_a_file() {
         assert!(may_name("'init', 1)", "init") && !may_name("'init', 1)", "init_late"));
-        assert!(may_name("'save_' . $type)", "save_post") && may_name("\"save_{$type}\")", "save_post"));
+        assert!(
+            may_name("'save_' . $type)", "save_post") && may_name("\"save_{$type}\")", "save_post")
+        );
         assert!(!may_name("`load_${type}`)", "save_post") && may_name("NAME)", "save_post"));
     }
 

@@ -93,6 +93,12 @@ fn listen<'w>(m: &mut Machine<'w>, signal: Signal, listener: Value<'w>) {
 
 /// The places of a class, or of an object's class, and of its ancestors.
 fn lineage_of<'w>(m: &mut Machine<'w>, value: Value<'w>) -> Vec<(FileId, u32)> {
-    let classes = m.class_of(value).map(|it| m.lineage(it)).unwrap_or_default();
-    classes.into_iter().map(|it| (m.file_of(it), m.declaration(it).name.line)).collect()
+    let classes = m
+        .class_of(value)
+        .map(|it| m.lineage(it))
+        .unwrap_or_default();
+    classes
+        .into_iter()
+        .map(|it| (m.file_of(it), m.declaration(it).name.line))
+        .collect()
 }

@@ -26,7 +26,9 @@ fn class(m: &mut Machine<'_>, class: CodeId) {
     let (framework, annotations) = (&PROVIDERS.framework, m.annotations(class));
     if let Some(module) = annotation(&annotations, framework, "Module") {
         let providers = m.option(module, "providers");
-        m.items(providers).into_iter().for_each(|it| provide(m, module, it));
+        m.items(providers)
+            .into_iter()
+            .for_each(|it| provide(m, module, it));
     }
     let Some(mark) = annotation(&annotations, framework, PROVIDERS.sending) else {
         return;
@@ -35,7 +37,10 @@ fn class(m: &mut Machine<'_>, class: CodeId) {
         let signal = of_token(m, mark, Value::Code(class));
         listen(m, signal, Value::Code(class));
     }
-    let constructor = m.members(class).into_iter().find(|&it| m.name_of(it) == "constructor");
+    let constructor = m
+        .members(class)
+        .into_iter()
+        .find(|&it| m.name_of(it) == "constructor");
     for parameter in constructor.map_or(&[][..], |it| &m.declaration(it).parameters) {
         let decorators = m.calls_in(class, &parameter.decorators);
         let token = match annotation(&decorators, framework, "Inject") {
@@ -43,7 +48,10 @@ fn class(m: &mut Machine<'_>, class: CodeId) {
             None => m.evaluate_in(class, &parameter.declared),
         };
         let line = parameter.pattern.word().map_or(mark.line, |it| it.line);
-        let signal = Signal { line, ..of_token(m, mark, token) };
+        let signal = Signal {
+            line,
+            ..of_token(m, mark, token)
+        };
         send(m, signal);
     }
 }
@@ -56,7 +64,10 @@ fn provide<'w>(m: &mut Machine<'w>, module: &Call<'w>, provider: Value<'w>) {
     let given = ["useClass", "useExisting", "useFactory"].map(|it| m.get(provider, it));
     if let Some(given) = given.into_iter().find(|&it| it != Value::Nothing) {
         // It stands in for the class that is its token.
-        let signal = Signal { is_primary: true, ..of_token(m, module, token) };
+        let signal = Signal {
+            is_primary: true,
+            ..of_token(m, module, token)
+        };
         listen(m, signal, given);
     }
 }

@@ -43,13 +43,20 @@ fn class(m: &mut Machine<'_>, class: CodeId) {
     let is_by_fields = component.is_some() && annotation(&annotations, framework, LOMBOK).is_some();
     for member in m.members(class) {
         let (own, declaration) = (m.annotations(member), m.declaration(member));
-        let (asks, bean) = (annotation(&own, framework, ASKING).is_some(), annotation(&own, framework, "Bean"));
+        let (asks, bean) = (
+            annotation(&own, framework, ASKING).is_some(),
+            annotation(&own, framework, "Bean"),
+        );
         let is_constructor = component.is_some() && m.name_of(member) == m.name_of(class);
         match (declaration.kind, declaration.types.first()) {
-            (Kind::Field, Some(declared)) if asks || is_by_fields && matches!(declaration.body, Expr::Unknown) => {
+            (Kind::Field, Some(declared))
+                if asks || is_by_fields && matches!(declaration.body, Expr::Unknown) =>
+            {
                 ask(m, member, declared, &own);
             }
-            (Kind::Function, _) if asks || is_constructor || bean.is_some() => ask_by_parameters(m, member),
+            (Kind::Function, _) if asks || is_constructor || bean.is_some() => {
+                ask_by_parameters(m, member)
+            }
             _ => {}
         }
         if let (Some(bean), Some(&made)) = (bean, m.types(member).first()) {
@@ -59,10 +66,24 @@ fn class(m: &mut Machine<'_>, class: CodeId) {
 }
 
 /// A bean serves for its type and for each ancestor of that.
-fn provide<'w>(m: &mut Machine<'w>, code: CodeId, made: Value<'w>, mark: &Call<'w>, all: &[Rc<Call<'w>>]) {
-    let named = annotation(all, &BEANS.framework, "Qualifier").unwrap_or(mark).get(0, "value name");
-    let name = m.texts(named).into_iter().next().unwrap_or_else(|| m.name_of(code).to_owned());
-    let ancestors = m.class_of(made).map(|it| m.lineage(it).into_iter().map(Value::Code).collect());
+fn provide<'w>(
+    m: &mut Machine<'w>,
+    code: CodeId,
+    made: Value<'w>,
+    mark: &Call<'w>,
+    all: &[Rc<Call<'w>>],
+) {
+    let named = annotation(all, &BEANS.framework, "Qualifier")
+        .unwrap_or(mark)
+        .get(0, "value name");
+    let name = m
+        .texts(named)
+        .into_iter()
+        .next()
+        .unwrap_or_else(|| m.name_of(code).to_owned());
+    let ancestors = m
+        .class_of(made)
+        .map(|it| m.lineage(it).into_iter().map(Value::Code).collect());
     for served in ancestors.unwrap_or(vec![made]) {
         let signal = Signal {
             qualifier: Some(name.to_lowercase()),
@@ -82,13 +103,18 @@ fn ask_by_parameters(m: &mut Machine<'_>, code: CodeId) {
 
 fn ask<'w>(m: &mut Machine<'w>, code: CodeId, declared: &'w Expr, annotations: &[Rc<Call<'w>>]) {
     let (wanted, mut place) = (m.evaluate_in(code, declared), m.call_at(m.file_of(code)));
-    let Some(word) = declared.word().filter(|_| annotation(annotations, &BEANS.framework, "Value").is_none()) else {
+    let Some(word) = declared
+        .word()
+        .filter(|_| annotation(annotations, &BEANS.framework, "Value").is_none())
+    else {
         return;
     };
     place.line = word.line;
     let named = annotation(annotations, &BEANS.framework, "Qualifier Resource Named");
     let signal = Signal {
-        qualifier: named.and_then(|it| m.text(it.get(0, "value name"))).map(|it| it.to_lowercase()),
+        qualifier: named
+            .and_then(|it| m.text(it.get(0, "value name")))
+            .map(|it| it.to_lowercase()),
         ..of_type(m, &place, wanted)
     };
     send(m, signal);

@@ -5,7 +5,6 @@ use callweave_facts::Family;
 use super::{Dispatcher, Signal, listen, send};
 use crate::Mechanism::WordpressHook;
 use crate::frameworks::Framework;
-use crate::machine::Value;
 use crate::survey::has;
 
 const TRIGGERS: &str = "add_action add_filter do_action apply_filters do_action_ref_array \

@@ -32,7 +32,11 @@ fn call<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> Made<'w> {
             m.new_router(&ACTIX, prefix, false)
         }
         name => {
-            let methods = if name == "to" || name == "route" { Vec::new() } else { methods_named(name)? };
+            let methods = if name == "to" || name == "route" {
+                Vec::new()
+            } else {
+                methods_named(name)?
+            };
             let router = m.routers.add(&ACTIX);
             m.routers[router].notes.insert(METHOD, methods.concat());
             if name == "to" {
@@ -49,7 +53,11 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
         "wrap" | "wrap_fn" => _ = m.protect(router, Reach::All, &call.arguments),
         "configure" => _ = m.call_back(call.at(0), None, &[Value::Router(router)]),
         "route" => {
-            let path = if call.arguments.len() > 1 { m.path_text(call.at(0)) } else { String::new() };
+            let path = if call.arguments.len() > 1 {
+                m.path_text(call.at(0))
+            } else {
+                String::new()
+            };
             let child = m.router(*call.arguments.last()?)?;
             m.mount(router, call, &path, child);
         }
@@ -75,10 +83,21 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
 }
 
 /// The routes of a function that has `#[get("/path")]` or `#[route("/path", method = "GET")]`.
-pub(super) fn attributed<'w>(m: &mut Machine<'w>, router: RouterId, prefix: &str, function: Value<'w>) {
-    let Value::Code(code) = m.force(function) else { return };
+pub(super) fn attributed<'w>(
+    m: &mut Machine<'w>,
+    router: RouterId,
+    prefix: &str,
+    function: Value<'w>,
+) {
+    let Value::Code(code) = m.force(function) else {
+        return;
+    };
     for attribute in m.annotations(code) {
-        let listed = attribute.keywords.iter().filter(|it| *it.0 == *"method").map(|it| it.1);
+        let listed = attribute
+            .keywords
+            .iter()
+            .filter(|it| *it.0 == *"method")
+            .map(|it| it.1);
         let methods = match attribute.name.as_str() {
             "route" => listed.flat_map(|it| m.methods_in(it)).collect(),
             name if let Some(methods) = methods_named(name) => methods,
@@ -87,6 +106,13 @@ pub(super) fn attributed<'w>(m: &mut Machine<'w>, router: RouterId, prefix: &str
         let path = m.path_text(attribute.get(0, "uri"));
         let paths = [path.split('?').next().unwrap_or_default().to_owned()];
         let guards = axum::extractors(m, function);
-        m.declared(router, &attribute, &methods, (&[prefix.to_owned()], &paths), code, &guards);
+        m.declared(
+            router,
+            &attribute,
+            &methods,
+            (&[prefix.to_owned()], &paths),
+            code,
+            &guards,
+        );
     }
 }

@@ -16,7 +16,11 @@ pub(super) static ARGPARSE: Framework = Framework {
     joining: Joining::Words,
     call: |m, call| {
         let name = (call.path() == "ArgumentParser").then(|| m.text(call.get(0, "prog")))?;
-        Some(Value::Router(m.new_router(&ARGPARSE, name.unwrap_or_default(), true)))
+        Some(Value::Router(m.new_router(
+            &ARGPARSE,
+            name.unwrap_or_default(),
+            true,
+        )))
     },
     method,
     ..Framework::PLAIN
@@ -29,7 +33,8 @@ fn method<'w>(m: &mut Machine<'w>, parser: RouterId, call: &Call<'w>) -> Made<'w
             let child = m.group(parser, call, &name, &[]);
             let entry = m.route(child, call, &[COMMAND.to_owned()], "");
             let around = m.graph.standing_at(call.file, call.line).map(handler_at);
-            m.routers[entry].kind = EntryKind::Route(around.unwrap_or(Handler::outside(name, call.file, call.line)));
+            m.routers[entry].kind =
+                EntryKind::Route(around.unwrap_or(Handler::outside(name, call.file, call.line)));
             Some(Value::Router(child))
         }
         "set_defaults" => {

@@ -17,7 +17,8 @@ pub(super) static AXUM: Framework = Framework {
     routers: "Router",
     is_fluent: true,
     call: |m, call| {
-        let is_made = call.path().ends_with("Router.new") || call.path() == format!("routing.{}", call.name);
+        let is_made =
+            call.path().ends_with("Router.new") || call.path() == format!("routing.{}", call.name);
         let router = is_made.then(|| m.new_router(&AXUM, String::new(), true))?;
         method(m, router, call);
         Some(Value::Router(router))
@@ -34,10 +35,19 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
         }
         "merge" => _ = m.router(call.at(0)).map(|it| m.mount(router, call, "", it)),
         name @ ("route" | "nest" | "nest_service" | "route_service") => {
-            let (path, below) = (m.path_text(call.at(0)), if name == "nest_service" { "*" } else { "" });
+            let (path, below) = (
+                m.path_text(call.at(0)),
+                if name == "nest_service" { "*" } else { "" },
+            );
             match m.router(call.at(1)) {
                 Some(child) => m.mount(router, call, &path, child),
-                None => m.chain(router, call, &[], &Joining::Trimmed.join(&path, below), call.from(1)),
+                None => m.chain(
+                    router,
+                    call,
+                    &[],
+                    &Joining::Trimmed.join(&path, below),
+                    call.from(1),
+                ),
             };
         }
         name => {
@@ -52,7 +62,10 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
 /// Those of a `ServiceBuilder`, else the one layer.
 fn layers<'w>(m: &mut Machine<'w>, layer: Value<'w>) -> Vec<Value<'w>> {
     let chain = std::iter::successors(m.call_behind(layer), |it| m.call_behind(it.receiver));
-    let mut all: Vec<Value<'w>> = chain.filter(|it| it.name == "layer" && !it.arguments.is_empty()).map(|it| it.at(0)).collect();
+    let mut all: Vec<Value<'w>> = chain
+        .filter(|it| it.name == "layer" && !it.arguments.is_empty())
+        .map(|it| it.at(0))
+        .collect();
     all.reverse();
     if all.is_empty() { vec![layer] } else { all }
 }
@@ -65,12 +78,21 @@ pub(super) fn extractors<'w>(m: &mut Machine<'w>, handler: Value<'w>) -> Vec<Gua
     let mut guards = Vec::new();
     for parameter in &m.declaration(code).parameters {
         let declared = m.evaluate_in(code, &parameter.declared);
-        let Some(class) = m.symbol_of(declared) else { continue };
-        let Some(making) = class.members().into_iter().find(|it| it.name().starts_with("from_request")) else {
+        let Some(class) = m.symbol_of(declared) else {
+            continue;
+        };
+        let Some(making) = class
+            .members()
+            .into_iter()
+            .find(|it| it.name().starts_with("from_request"))
+        else {
             continue;
         };
         let guard = m.guard(Value::Symbol(making));
-        guards.extend((guard.access == Access::Checks).then(|| Guard { name: class.name().to_owned(), ..guard }));
+        guards.extend((guard.access == Access::Checks).then(|| Guard {
+            name: class.name().to_owned(),
+            ..guard
+        }));
     }
     guards
 }

@@ -15,7 +15,8 @@ pub(super) static CHI: Framework = Framework {
         Get Post Put Patch Delete Head Options",
     routers: "NewRouter NewMux Router Mux",
     call: |m, call| {
-        matches!(call.path(), "NewRouter" | "NewMux").then(|| Value::Router(m.new_router(&CHI, String::new(), true)))
+        matches!(call.path(), "NewRouter" | "NewMux")
+            .then(|| Value::Router(m.new_router(&CHI, String::new(), true)))
     },
     method,
     ..Framework::PLAIN
@@ -29,7 +30,11 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
         }
         "With" => return Some(Value::Router(m.group(router, call, "", &call.arguments))),
         name @ ("Group" | "Route") => {
-            let prefix = if name == "Route" { m.path_text(call.at(0)) } else { String::new() };
+            let prefix = if name == "Route" {
+                m.path_text(call.at(0))
+            } else {
+                String::new()
+            };
             let group = Value::Router(m.group(router, call, &prefix, &[]));
             m.call_back(*call.arguments.last()?, None, &[group]);
             return Some(group);

@@ -20,14 +20,21 @@ pub(super) static CLAP: Framework = Framework {
     is_fluent: true,
     joining: Joining::Words,
     call: |m, call| {
-        let name = matches!(call.path(), "Command.new" | "App.new").then(|| m.path_text(call.at(0)))?;
+        let name =
+            matches!(call.path(), "Command.new" | "App.new").then(|| m.path_text(call.at(0)))?;
         Some(Value::Router(m.new_router(&CLAP, name, true)))
     },
     method,
     class: |m, class| {
         let attributes = m.annotations(class);
-        let mut derived = attributes.iter().filter(|it| it.name == "derive").flat_map(|it| &it.arguments);
-        if derived.any(|&it| m.origin_of(it).is_some_and(|it| CLAP.owns(&it.package) && it.leaf() == "Parser")) {
+        let mut derived = attributes
+            .iter()
+            .filter(|it| it.name == "derive")
+            .flat_map(|it| &it.arguments);
+        if derived.any(|&it| {
+            m.origin_of(it)
+                .is_some_and(|it| CLAP.owns(&it.package) && it.leaf() == "Parser")
+        }) {
             let name = setting(m, class, "name").unwrap_or_default();
             let program = m.new_router(&CLAP, name, true);
             subcommands(m, program, class, MOST_LEVELS);
@@ -44,7 +51,11 @@ fn method<'w>(m: &mut Machine<'w>, command: RouterId, call: &Call<'w>) -> Made<'
         m.mount(command, call, "", child);
         let entry = m.route(child, call, &[COMMAND.to_owned()], "");
         let around = m.graph.standing_at(call.file, call.line).map(handler_at);
-        m.routers[entry].kind = EntryKind::Route(around.unwrap_or(Handler::outside(String::new(), call.file, call.line)));
+        m.routers[entry].kind = EntryKind::Route(around.unwrap_or(Handler::outside(
+            String::new(),
+            call.file,
+            call.line,
+        )));
     }
     None
 }
@@ -52,10 +63,16 @@ fn method<'w>(m: &mut Machine<'w>, command: RouterId, call: &Call<'w>) -> Made<'
 /// From `#[command(key = "value")]`; empty for `#[command(key)]`.
 fn setting(m: &mut Machine<'_>, item: CodeId, key: &str) -> Option<String> {
     let attributes = m.annotations(item).into_iter();
-    attributes.filter(|it| it.name == "command" || it.name == "clap").find_map(|it| match it.keyword(key) {
-        Some(value) => m.text(value),
-        None => it.arguments.iter().any(|&it| m.written(it) == key).then(String::new),
-    })
+    attributes
+        .filter(|it| it.name == "command" || it.name == "clap")
+        .find_map(|it| match it.keyword(key) {
+            Some(value) => m.text(value),
+            None => it
+                .arguments
+                .iter()
+                .any(|&it| m.written(it) == key)
+                .then(String::new),
+        })
 }
 
 /// The type that a field or a variant holds, within any `Option` or `Box`.
@@ -75,10 +92,19 @@ fn subcommands(m: &mut Machine<'_>, command: RouterId, holder: CodeId, left: usi
             has_any |= inner.is_some_and(|it| subcommands(m, command, it, left - 1));
         } else if is_variant && !has_flag(m, "external_subcommand") && !has_flag(m, "skip") {
             let name = setting(m, member, "name").unwrap_or_else(|| dashed(m.name_of(member)));
-            let at = Call { line: m.declaration(member).name.line, ..m.call_at(m.file_of(member)) };
+            let at = Call {
+                line: m.declaration(member).name.line,
+                ..m.call_at(m.file_of(member))
+            };
             let (child, arguments) = (m.group(command, &at, &name, &[]), inner.unwrap_or(member));
             if !subcommands(m, child, arguments, left - 1) {
-                m.chain(child, &at, &[COMMAND.to_owned()], "", &[Value::Code(arguments)]);
+                m.chain(
+                    child,
+                    &at,
+                    &[COMMAND.to_owned()],
+                    "",
+                    &[Value::Code(arguments)],
+                );
             }
             has_any = true;
         }

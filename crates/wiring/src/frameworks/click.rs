@@ -39,11 +39,17 @@ pub(super) static CLICK: Framework = Framework {
 fn declare<'w>(m: &mut Machine<'w>, group: Option<RouterId>, call: &Call<'w>) -> Made<'w> {
     let name = m.text(call.get(0, "name"));
     let own = m.new_router(&CLICK, name.clone().unwrap_or_default(), true);
-    group.into_iter().for_each(|it| _ = m.mount(it, call, "", own));
+    group
+        .into_iter()
+        .for_each(|it| _ = m.mount(it, call, "", own));
     let entry = m.route(own, call, &[COMMAND.to_owned()], "");
     // Without brackets, the decorator is handed the function at once.
     let is_applied = name.is_none() && !call.arguments.is_empty();
-    Some(if is_applied { apply(m, entry, call.at(0)) } else { Value::Entry(entry) })
+    Some(if is_applied {
+        apply(m, entry, call.at(0))
+    } else {
+        Value::Entry(entry)
+    })
 }
 
 fn apply<'w>(m: &mut Machine<'w>, entry: EntryId, function: Value<'w>) -> Value<'w> {

@@ -17,7 +17,8 @@ pub(super) static COBRA: Framework = Framework {
     routers: "Command",
     joining: Joining::Words,
     call: |m, call| {
-        let command = (call.path() == "Command").then(|| m.new_router(&COBRA, String::new(), true))?;
+        let command =
+            (call.path() == "Command").then(|| m.new_router(&COBRA, String::new(), true))?;
         (m.fields(call.at(0)).into_iter()).for_each(|it| set(m, command, call, &it.0, it.1));
         Some(Value::Router(command))
     },
@@ -31,7 +32,14 @@ pub(super) static COBRA: Framework = Framework {
 
 fn set<'w>(m: &mut Machine<'w>, command: RouterId, call: &Call<'w>, field: &str, value: Value<'w>) {
     match field {
-        "Use" => m.routers[command].prefix = m.path_text(value).split(' ').next().unwrap_or_default().to_owned(),
+        "Use" => {
+            m.routers[command].prefix = m
+                .path_text(value)
+                .split(' ')
+                .next()
+                .unwrap_or_default()
+                .to_owned()
+        }
         "Run" | "RunE" => _ = m.chain(command, call, &[COMMAND.to_owned()], "", &[value]),
         "PersistentPreRun" | "PersistentPreRunE" => _ = m.protect(command, Reach::All, &[value]),
         _ => {}
@@ -41,7 +49,9 @@ fn set<'w>(m: &mut Machine<'w>, command: RouterId, call: &Call<'w>, field: &str,
 fn method<'w>(m: &mut Machine<'w>, command: RouterId, call: &Call<'w>) -> Made<'w> {
     if call.name == "AddCommand" {
         let given = m.flat(&call.arguments);
-        m.routers_in(&given).into_iter().for_each(|it| _ = m.mount(command, call, "", it));
+        m.routers_in(&given)
+            .into_iter()
+            .for_each(|it| _ = m.mount(command, call, "", it));
     }
     None
 }

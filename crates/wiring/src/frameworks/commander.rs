@@ -22,7 +22,9 @@ pub(super) static COMMANDER: Framework = Framework {
             return Some(Value::Router(m.new_router(&COMMANDER, name, true)));
         }
         // Any other of its objects is taken for the program that the package exports.
-        let program = m.router(call.receiver).unwrap_or_else(|| m.app(&COMMANDER, call.file));
+        let program = m
+            .router(call.receiver)
+            .unwrap_or_else(|| m.app(&COMMANDER, call.file));
         (!call.is_bare).then(|| method(m, program, call).unwrap_or(Value::Router(program)))
     },
     method,
@@ -33,11 +35,20 @@ fn method<'w>(m: &mut Machine<'w>, command: RouterId, call: &Call<'w>) -> Made<'
     match call.name.as_str() {
         "name" if !call.arguments.is_empty() => m.routers[command].prefix = m.path_text(call.at(0)),
         "action" => _ = m.chain(command, call, &[COMMAND.to_owned()], "", call.from(0)),
-        "addCommand" => _ = m.router(call.at(0)).map(|it| m.mount(command, call, "", it)),
+        "addCommand" => {
+            _ = m
+                .router(call.at(0))
+                .map(|it| m.mount(command, call, "", it))
+        }
         // With a description, it is a program of its own.
         "command" if !matches!(call.at(1), Value::Text(_)) => {
             let usage = m.path_text(call.at(0));
-            return Some(Value::Router(m.group(command, call, usage.split(' ').next()?, &[])));
+            return Some(Value::Router(m.group(
+                command,
+                call,
+                usage.split(' ').next()?,
+                &[],
+            )));
         }
         _ => {}
     }

@@ -21,14 +21,18 @@ pub(super) static DJANGO: Framework = Framework {
         let modules = nearest_first(m, file, holders(m.graph, name)).into_iter();
         let holds_settings = |it: &FileId| m.path(*it).contains("settings") && of == "settings";
         let modules: Vec<FileId> = modules.filter(holds_settings).collect();
-        modules.into_iter().find_map(|it| m.member_of_module(it, name))
+        modules
+            .into_iter()
+            .find_map(|it| m.member_of_module(it, name))
     },
     finish,
     ..Framework::PLAIN
 };
 
 fn call<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> Made<'w> {
-    let is_of_urls = call.target.map_or(call.path().contains("urls."), |it| it.path().contains("/urls/"));
+    let is_of_urls = call.target.map_or(call.path().contains("urls."), |it| {
+        it.path().contains("/urls/")
+    });
     if !is_of_urls || !crate::survey::has(DJANGO.triggers, &call.name) {
         return None;
     }
@@ -41,7 +45,16 @@ fn call<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> Made<'w> {
         }
         name => {
             let path = m.path_text(call.get(0, "route"));
-            let entry = m.route(router, call, &[], &if name == "path" { path } else { from_regex(&path) });
+            let entry = m.route(
+                router,
+                call,
+                &[],
+                &if name == "path" {
+                    path
+                } else {
+                    from_regex(&path)
+                },
+            );
             m.routers[entry].name = m.option_text(call, "name");
             view(m, entry, call.get(1, "view"));
         }
@@ -58,7 +71,10 @@ fn include<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>, mut given
     }
     let module = match m.force(given) {
         Value::Module(file) => Some(file),
-        _ => m.text(given).map(|it| module_named(m, call.file, &it)).unwrap_or_default(),
+        _ => m
+            .text(given)
+            .map(|it| module_named(m, call.file, &it))
+            .unwrap_or_default(),
     };
     if let Some(module) = module {
         given = m.get(Value::Module(module), "urlpatterns");
@@ -66,7 +82,8 @@ fn include<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>, mut given
         namespace = namespace.or_else(|| m.text(own));
     } else if let Some(name) = m.text(given) {
         let entry = m.route(router, call, &[], "<path:rest>");
-        m.routers[entry].kind = EntryKind::Route(crate::Handler::outside(name, call.file, call.line));
+        m.routers[entry].kind =
+            EntryKind::Route(crate::Handler::outside(name, call.file, call.line));
     }
     m.routers[router].name_prefix = namespace.map_or(String::new(), |it| it + ":");
     mount_all(m, router, call, &[given]);
@@ -83,7 +100,9 @@ fn view<'w>(m: &mut Machine<'w>, entry: EntryId, view: Value<'w>) {
     if m.written(view).ends_with("urls") && matches!(m.routers[entry].kind, EntryKind::Route(_)) {
         // The admin site, whose patterns are made from its models.
         m.routers[entry].path.push_str("<path:rest>");
-        m.routers[entry].guards.push(Guard::with("admin_view", Access::Checks));
+        m.routers[entry]
+            .guards
+            .push(Guard::with("admin_view", Access::Checks));
         return;
     }
     let mut decorators = unwrapped.wrappers.clone();
@@ -97,7 +116,11 @@ fn view<'w>(m: &mut Machine<'w>, entry: EntryId, view: Value<'w>) {
                 m.routers[entry].guards.extend(is_check.then_some(mixin));
             }
             decorated = m.lineage(class);
-            decorated.extend(m.methods(class).into_iter().filter(|&it| m.name_of(it) == "dispatch"));
+            decorated.extend(
+                m.methods(class)
+                    .into_iter()
+                    .filter(|&it| m.name_of(it) == "dispatch"),
+            );
         }
         (_, Value::Code(function)) => decorated.push(function),
         _ => {}
@@ -127,7 +150,13 @@ fn view<'w>(m: &mut Machine<'w>, entry: EntryId, view: Value<'w>) {
 /// Production modules, by how much of their folders they share with a file.
 fn nearest_first(m: &Machine<'_>, file: FileId, mut all: Vec<FileId>) -> Vec<FileId> {
     all.retain(|&it| m.path(it).ends_with(".py") && m.graph.files()[it].role != FileRole::Test);
-    let shared = |it: FileId| m.path(it).split('/').zip(m.path(file).split('/')).take_while(|it| it.0 == it.1).count();
+    let shared = |it: FileId| {
+        m.path(it)
+            .split('/')
+            .zip(m.path(file).split('/'))
+            .take_while(|it| it.0 == it.1)
+            .count()
+    };
     all.sort_by_key(|&it| std::cmp::Reverse(shared(it)));
     all
 }
@@ -135,7 +164,8 @@ fn nearest_first(m: &Machine<'_>, file: FileId, mut all: Vec<FileId>) -> Vec<Fil
 pub(crate) fn module_named(m: &Machine<'_>, from: FileId, name: &str) -> Option<FileId> {
     let paths = [".py", "/__init__.py"].map(|it| name.replace('.', "/") + it);
     let folders = folders_from(folder_of(m.path(from)));
-    let mut paths = folders.flat_map(|folder| paths.iter().filter_map(move |it| join_path(folder, it)));
+    let mut paths =
+        folders.flat_map(|folder| paths.iter().filter_map(move |it| join_path(folder, it)));
     paths.find_map(|it| m.graph.files().find(&it))
 }
 
@@ -143,21 +173,27 @@ pub(crate) fn module_named(m: &Machine<'_>, from: FileId, name: &str) -> Option<
 fn finish(m: &mut Machine<'_>) {
     for file in holders(m.graph, "ROOT_URLCONF") {
         let mut symbols = m.graph.symbols(file);
-        if m.graph.files()[file].role == FileRole::Test || !symbols.any(|it| it.name() == "ROOT_URLCONF") {
+        if m.graph.files()[file].role == FileRole::Test
+            || !symbols.any(|it| it.name() == "ROOT_URLCONF")
+        {
             continue;
         }
-        let [root, middleware] = ["ROOT_URLCONF", "MIDDLEWARE"].map(|it| m.get(Value::Module(file), it));
+        let [root, middleware] =
+            ["ROOT_URLCONF", "MIDDLEWARE"].map(|it| m.get(Value::Module(file), it));
         let Some(root) = m.text(root).and_then(|it| module_named(m, file, &it)) else {
             continue;
         };
         let (app, mut guards) = (m.new_router(&DJANGO, String::new(), true), Vec::new());
         for path in m.texts(middleware) {
             let (module, name) = path.rsplit_once('.').unwrap_or_default();
-            let own = module_named(m, file, module).and_then(|it| m.graph.symbols(it).find(|it| it.name() == name));
+            let own = module_named(m, file, module)
+                .and_then(|it| m.graph.symbols(it).find(|it| it.name() == name));
             guards.extend(match own {
                 _ if name == "LoginRequiredMiddleware" => Some(Guard::named(name)),
                 // One that only finds out who is calling has a name like one that checks.
-                own => own.map(|it| m.guard(Value::Symbol(it))).map(|it| it.by_body(m.graph)),
+                own => own
+                    .map(|it| m.guard(Value::Symbol(it)))
+                    .map(|it| it.by_body(m.graph)),
             });
         }
         m.protect_paths(app, Reach::All, ANYTHING, guards);

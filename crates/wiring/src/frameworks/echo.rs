@@ -15,7 +15,9 @@ pub(super) static ECHO: Framework = Framework {
     triggers: "New Use Pre Group Add Match Any GET POST PUT PATCH DELETE HEAD OPTIONS",
     routers: "New Echo Group",
     joining: Joining::Plain,
-    call: |m, call| (call.path() == "New").then(|| Value::Router(m.new_router(&ECHO, String::new(), true))),
+    call: |m, call| {
+        (call.path() == "New").then(|| Value::Router(m.new_router(&ECHO, String::new(), true)))
+    },
     method,
     ..Framework::PLAIN
 };
@@ -23,7 +25,11 @@ pub(super) static ECHO: Framework = Framework {
 fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w> {
     let (methods, place) = match call.name.as_str() {
         "Use" | "Pre" => {
-            let reach = if m.routers[router].is_app { Reach::All } else { Reach::Later };
+            let reach = if m.routers[router].is_app {
+                Reach::All
+            } else {
+                Reach::Later
+            };
             m.protect(router, reach, &call.arguments);
             return None;
         }
@@ -34,7 +40,10 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
         "Add" | "Match" => (m.methods_in(call.at(0)), 1),
         name => (methods_named(name)?, 0),
     };
-    let (path, chain) = (m.path_text(call.at(place)), [call.from(place + 2), &[call.at(place + 1)]].concat());
+    let (path, chain) = (
+        m.path_text(call.at(place)),
+        [call.from(place + 2), &[call.at(place + 1)]].concat(),
+    );
     m.chain(router, call, &methods, &path, &chain);
     None
 }

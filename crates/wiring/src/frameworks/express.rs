@@ -15,7 +15,11 @@ pub(super) static EXPRESS: Framework = Framework {
     name: "express",
     family: Family::JavaScript,
     signs: "express",
-    packages: &["express", "express-promise-router", "express-serve-static-core"],
+    packages: &[
+        "express",
+        "express-promise-router",
+        "express-serve-static-core",
+    ],
     triggers: "default Router use route get post put patch delete head options all",
     routers: "default Router IRouter Express Application",
     call: |m, call| {
@@ -36,7 +40,9 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
             m.routers[route].notes.insert(IS_ROUTE, path);
             return Some(Value::Router(route));
         }
-        "all" if m.routers[router].notes.contains_key(IS_ROUTE) => _ = m.protect(router, Reach::Later, &call.arguments),
+        "all" if m.routers[router].notes.contains_key(IS_ROUTE) => {
+            _ = m.protect(router, Reach::Later, &call.arguments)
+        }
         name if m.routers[router].notes.contains_key(IS_ROUTE) => {
             m.chain(router, call, &methods_named(name)?, "", &call.arguments);
         }
@@ -46,7 +52,13 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
 }
 
 /// A path at `place`, then middleware, then the handler.
-pub(super) fn add<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>, methods: &[String], place: usize) -> Option<()> {
+pub(super) fn add<'w>(
+    m: &mut Machine<'w>,
+    router: RouterId,
+    call: &Call<'w>,
+    methods: &[String],
+    place: usize,
+) -> Option<()> {
     call.arguments.get(place + 1)?;
     for path in paths_in(m, call.at(place)) {
         m.chain(router, call, methods, &path, call.from(place + 1));
@@ -61,7 +73,9 @@ pub(super) fn starts_with_path<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> bool
         let items = m.items(first);
         let is_unknown_name = m.written(first).to_lowercase();
         items.into_iter().any(|it| m.text(it).is_some())
-            || ["path", "prefix", "url"].iter().any(|it| is_unknown_name.contains(it))
+            || ["path", "prefix", "url"]
+                .iter()
+                .any(|it| is_unknown_name.contains(it))
     }
 }
 
@@ -75,7 +89,9 @@ pub(super) fn apply_middleware<'w>(m: &mut Machine<'w>, router: RouterId, call: 
         let mut guards = Vec::new();
         for value in m.flat(rest) {
             match m.unwrap(value).inner {
-                Value::Router(_) if m.call_behind(value).is_some_and(|it| it.name == "allowedMethods") => {}
+                Value::Router(_)
+                    if m.call_behind(value)
+                        .is_some_and(|it| it.name == "allowedMethods") => {}
                 Value::Router(child) => {
                     let mount = m.route(router, call, &[], &path);
                     m.routers[mount].kind = EntryKind::Mount(child);

@@ -28,7 +28,9 @@ pub(super) static FASTAPI: Framework = Framework {
 fn call<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> Made<'w> {
     let (prefix, is_app) = match call.name.as_str() {
         "FastAPI" | "Starlette" => (String::new(), true),
-        "APIRouter" | "Router" | "Route" => (m.option_text(call, "prefix").unwrap_or_default(), false),
+        "APIRouter" | "Router" | "Route" => {
+            (m.option_text(call, "prefix").unwrap_or_default(), false)
+        }
         "Mount" => (m.path_text(call.get(0, "path")), false),
         _ => return None,
     };
@@ -63,7 +65,11 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
             return Some(Value::Entry(entry));
         }
     };
-    let (child, prefix, dependencies) = (m.router(child)?, m.path_text(prefix), m.option(call, "dependencies"));
+    let (child, prefix, dependencies) = (
+        m.router(child)?,
+        m.path_text(prefix),
+        m.option(call, "dependencies"),
+    );
     let mount = m.mount(router, call, &prefix, child);
     m.routers[mount].guards = m.guards(&[dependencies]);
     None
@@ -79,7 +85,14 @@ fn route<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> EntryId 
     let [listed, dependencies] = ["methods", "dependencies"].map(|it| m.option(call, it));
     let (path, mut methods) = (m.path_text(call.get(0, "path")), m.methods_in(listed));
     if methods.is_empty() {
-        methods.push(if call.name == "websocket" { "WEBSOCKET" } else { "GET" }.to_owned());
+        methods.push(
+            if call.name == "websocket" {
+                "WEBSOCKET"
+            } else {
+                "GET"
+            }
+            .to_owned(),
+        );
     }
     let entry = m.route(router, call, &methods, &path);
     m.routers[entry].guards = m.guards(&[dependencies]);
@@ -103,14 +116,25 @@ fn dependencies<'w>(m: &mut Machine<'w>, function: Value<'w>) -> Vec<Guard> {
     for parameter in &m.declaration(code).parameters {
         values.extend(parameter.default.iter().map(|it| m.evaluate_in(code, it)));
         let declared = m.evaluate_in(code, &parameter.declared);
-        let is_class = m.symbol_of(declared).is_some_and(|it| it.definition().kind.is_type());
-        let declared = if is_class { declared } else { m.force(declared) };
-        if let Some((_, arguments)) = m.index_behind(declared).filter(|it| matches!(it.1, Value::List(_))) {
+        let is_class = m
+            .symbol_of(declared)
+            .is_some_and(|it| it.definition().kind.is_type());
+        let declared = if is_class {
+            declared
+        } else {
+            m.force(declared)
+        };
+        if let Some((_, arguments)) = m
+            .index_behind(declared)
+            .filter(|it| matches!(it.1, Value::List(_)))
+        {
             values.extend(m.items(arguments));
         }
     }
     values.retain(|&it| {
-        let call = m.call_behind(it).filter(|it| it.is(&FASTAPI) && it.get(0, "dependency") != Value::Nothing);
+        let call = m
+            .call_behind(it)
+            .filter(|it| it.is(&FASTAPI) && it.get(0, "dependency") != Value::Nothing);
         call.is_some_and(|it| it.name == "Depends" || it.name == "Security")
     });
     m.guards(&values)

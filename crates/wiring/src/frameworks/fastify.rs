@@ -29,10 +29,16 @@ pub(super) static FASTIFY: Framework = Framework {
 
 fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w> {
     match call.name.as_str() {
-        "addHook" if m.text(call.at(0)).is_some_and(|it| HOOKS.contains(&it.as_str())) => {
+        "addHook"
+            if m.text(call.at(0))
+                .is_some_and(|it| HOOKS.contains(&it.as_str())) =>
+        {
             m.protect(router, Reach::All, call.from(1));
         }
-        "register" if m.origin_of(call.at(0)).is_some_and(|it| it.package.ends_with("autoload")) => {
+        "register"
+            if m.origin_of(call.at(0))
+                .is_some_and(|it| it.package.ends_with("autoload")) =>
+        {
             autoload(m, router, call)?;
         }
         "register" => {
@@ -43,14 +49,35 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
             let options = call.at(0);
             let [method, url, path] = ["method", "url", "path"].map(|it| m.get(options, it));
             let methods = m.methods_in(method);
-            add(m, router, call, &methods, if url == Value::Nothing { path } else { url }, options);
+            add(
+                m,
+                router,
+                call,
+                &methods,
+                if url == Value::Nothing { path } else { url },
+                options,
+            );
         }
-        name => add(m, router, call, &methods_named(name)?, call.at(0), call.at(1)),
+        name => add(
+            m,
+            router,
+            call,
+            &methods_named(name)?,
+            call.at(0),
+            call.at(1),
+        ),
     }
     Some(Value::Router(router))
 }
 
-fn add<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>, methods: &[String], path: Value<'w>, options: Value<'w>) {
+fn add<'w>(
+    m: &mut Machine<'w>,
+    router: RouterId,
+    call: &Call<'w>,
+    methods: &[String],
+    path: Value<'w>,
+    options: Value<'w>,
+) {
     let has_options = call.arguments.len() > 2 || m.is_record(options) || call.name == "route";
     let mut chain = Vec::new();
     if has_options {
@@ -63,10 +90,24 @@ fn add<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>, methods: &[St
 }
 
 /// A plugin has a router of its own, unless `fastify-plugin` wraps it.
-fn register<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>, plugin: Value<'w>, prefix: &str) {
+fn register<'w>(
+    m: &mut Machine<'w>,
+    router: RouterId,
+    call: &Call<'w>,
+    plugin: Value<'w>,
+    prefix: &str,
+) {
     let plugin = m.unwrap(plugin);
-    let is_shared = plugin.wrappers.iter().any(|it| it.origin.as_ref().is_some_and(|it| it.package == "fastify-plugin"));
-    let own = if is_shared { router } else { m.group(router, call, prefix, &[]) };
+    let is_shared = plugin.wrappers.iter().any(|it| {
+        it.origin
+            .as_ref()
+            .is_some_and(|it| it.package == "fastify-plugin")
+    });
+    let own = if is_shared {
+        router
+    } else {
+        m.group(router, call, prefix, &[])
+    };
     m.call_back(plugin.inner, None, &[Value::Router(own), call.at(1)]);
 }
 
@@ -83,16 +124,34 @@ fn autoload<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Optio
         }
     }
     let prefix = m.path_text(prefix);
-    let top = if prefix.is_empty() { router } else { m.group(router, call, &prefix, &[]) };
+    let top = if prefix.is_empty() {
+        router
+    } else {
+        m.group(router, call, &prefix, &[])
+    };
     // Parents come first, and their hooks reach the folders below.
     let mut around = vec![(folder, top)];
     for (own, mut files) in folders {
         around.retain(|it| it.0 == folder || own.starts_with(&format!("{}/", it.0)));
         let (outer, parent) = *around.last()?;
-        let below = if has_prefixes { own[outer.len()..].replace("/_", "/:") } else { String::new() };
-        let group = if own == folder { parent } else { m.group(parent, call, &below, &[]) };
+        let below = if has_prefixes {
+            own[outer.len()..].replace("/_", "/:")
+        } else {
+            String::new()
+        };
+        let group = if own == folder {
+            parent
+        } else {
+            m.group(parent, call, &below, &[])
+        };
         around.push((own, group));
-        let stem = |m: &Machine<'w>, file| file_name(m.path(file)).trim_start_matches(['_', '.']).split('.').next().unwrap_or_default();
+        let stem = |m: &Machine<'w>, file| {
+            file_name(m.path(file))
+                .trim_start_matches(['_', '.'])
+                .split('.')
+                .next()
+                .unwrap_or_default()
+        };
         let is_hooks = |m: &Machine<'w>, file| has("autohooks autoHooks auto_hooks", stem(m, file));
         if files.iter().any(|&it| stem(m, it) == "index") {
             files.retain(|&it| stem(m, it) == "index" || is_hooks(m, it));

@@ -15,7 +15,8 @@ pub(super) static FIBER: Framework = Framework {
     triggers: "New Use Group Route Mount Add All Get Post Put Patch Delete Head Options",
     routers: "New App Router Group",
     call: |m, call| {
-        let is_app = call.path() == "New" && !call.origin.as_ref()?.package.contains("/middleware/");
+        let is_app =
+            call.path() == "New" && !call.origin.as_ref()?.package.contains("/middleware/");
         is_app.then(|| Value::Router(m.new_router(&FIBER, String::new(), true)))
     },
     method,
@@ -28,7 +29,12 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
         "Group" => {
             // A group's middleware is for its prefix, whichever router a later route is added to.
             let (prefix, guards) = (m.path_text(call.at(0)), m.guards(call.from(1)));
-            m.protect_paths(router, Reach::Later, &FIBER.joining.join(&prefix, ANYTHING), guards);
+            m.protect_paths(
+                router,
+                Reach::Later,
+                &FIBER.joining.join(&prefix, ANYTHING),
+                guards,
+            );
             return Some(Value::Router(m.group(router, call, &prefix, &[])));
         }
         "Route" => {

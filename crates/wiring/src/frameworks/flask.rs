@@ -36,7 +36,9 @@ fn call<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> Made<'w> {
             router
         }
         "Namespace" => {
-            let prefix = m.option_text(call, "path").unwrap_or_else(|| m.path_text(call.get(0, "name")));
+            let prefix = m
+                .option_text(call, "path")
+                .unwrap_or_else(|| m.path_text(call.get(0, "name")));
             m.new_router(&FLASK, prefix, false)
         }
         "Api" => {
@@ -69,8 +71,14 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
             let child = m.router(call.get(0, "blueprint"))?;
             let given = call.keyword("url_prefix").or(Some(call.get(1, "path")));
             let own = std::mem::take(&mut m.routers[child].prefix);
-            let own = m.routers[child].notes.entry(OWN_PREFIX).or_insert(own).clone();
-            let prefix = given.filter(|&it| m.force(it) != Value::Nothing).map_or(own, |it| m.path_text(it));
+            let own = m.routers[child]
+                .notes
+                .entry(OWN_PREFIX)
+                .or_insert(own)
+                .clone();
+            let prefix = given
+                .filter(|&it| m.force(it) != Value::Nothing)
+                .map_or(own, |it| m.path_text(it));
             m.mount(router, call, &prefix, child);
             None
         }
@@ -88,7 +96,10 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
         }
         "route" => Some(Value::Entry(rule(m, router, call, call.get(0, "rule")))),
         name => {
-            let (methods, entry) = (methods_named(name)?, rule(m, router, call, call.get(0, "rule")));
+            let (methods, entry) = (
+                methods_named(name)?,
+                rule(m, router, call, call.get(0, "rule")),
+            );
             m.routers[entry].methods = methods;
             Some(Value::Entry(entry))
         }
@@ -107,7 +118,9 @@ fn rule<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>, path: Value<
 fn view<'w>(m: &mut Machine<'w>, entry: EntryId, view: Value<'w>, has_decorators: bool) {
     let unwrapped = m.handle(entry, view);
     let named = unwrapped.wrappers.iter().find(|it| it.name == "as_view");
-    let name = named.and_then(|it| m.text(it.at(0))).unwrap_or_else(|| m.written(unwrapped.inner));
+    let name = named
+        .and_then(|it| m.text(it.at(0)))
+        .unwrap_or_else(|| m.written(unwrapped.inner));
     m.routers[entry].name.get_or_insert(name);
     if let Some(class) = m.class_of(unwrapped.inner) {
         return class_view(m, entry, class);
@@ -122,15 +135,21 @@ fn view<'w>(m: &mut Machine<'w>, entry: EntryId, view: Value<'w>, has_decorators
 }
 
 fn class_view(m: &mut Machine<'_>, entry: EntryId, class: CodeId) {
-    let [decorators, more, listed] = ["decorators", "method_decorators", "methods"].map(|it| m.get(Value::Code(class), it));
+    let [decorators, more, listed] =
+        ["decorators", "method_decorators", "methods"].map(|it| m.get(Value::Code(class), it));
     let guards = m.guards(&[decorators, more]);
     m.routers[entry].guards.extend(guards);
     if m.routers[entry].methods.is_empty() {
         m.routers[entry].methods = m.methods_in(listed);
     }
     let wanted = m.routers[entry].methods.clone();
-    let by_verb = m.methods(class).into_iter().filter_map(|it| Some((verb(m.name_of(it))?, it)));
-    let by_verb: Vec<_> = by_verb.filter(|it| wanted.is_empty() || wanted.contains(&it.0)).collect();
+    let by_verb = m
+        .methods(class)
+        .into_iter()
+        .filter_map(|it| Some((verb(m.name_of(it))?, it)));
+    let by_verb: Vec<_> = by_verb
+        .filter(|it| wanted.is_empty() || wanted.contains(&it.0))
+        .collect();
     if by_verb.is_empty() && wanted.is_empty() {
         m.routers[entry].methods.push("GET".to_owned());
     }

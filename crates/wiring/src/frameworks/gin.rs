@@ -19,7 +19,8 @@ pub(super) static GIN: Framework = Framework {
     views: "RouterGroup Handler",
     joining: Joining::Slashed,
     call: |m, call| {
-        matches!(call.path(), "New" | "Default").then(|| Value::Router(m.new_router(&GIN, String::new(), true)))
+        matches!(call.path(), "New" | "Default")
+            .then(|| Value::Router(m.new_router(&GIN, String::new(), true)))
     },
     method,
     ..Framework::PLAIN
@@ -36,10 +37,15 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
             return Some(Value::Router(m.group(router, call, &prefix, call.from(1))));
         }
         name @ ("Static" | "StaticFS" | "StaticFile") => {
-            let below = if name == "StaticFile" { "" } else { "/*filepath" };
+            let below = if name == "StaticFile" {
+                ""
+            } else {
+                "/*filepath"
+            };
             let path = m.path_text(call.at(0)) + below;
             let entry = m.route(router, call, &["GET", "HEAD"].map(str::to_owned), &path);
-            m.routers[entry].kind = EntryKind::Route(Handler::outside(name.to_owned(), call.file, call.line));
+            m.routers[entry].kind =
+                EntryKind::Route(Handler::outside(name.to_owned(), call.file, call.line));
             return Some(Value::Router(router));
         }
         "Handle" | "Match" => (m.methods_in(call.at(0)), 1),

@@ -19,7 +19,10 @@ pub(super) static GORILLA: Framework = Framework {
     routers: "NewRouter Router Subrouter",
     is_fluent: true,
     joining: Joining::Slashed,
-    call: |m, call| (call.path() == "NewRouter").then(|| Value::Router(m.new_router(&GORILLA, String::new(), true))),
+    call: |m, call| {
+        (call.path() == "NewRouter")
+            .then(|| Value::Router(m.new_router(&GORILLA, String::new(), true)))
+    },
     method: |m, router, call| {
         if call.name == "Use" {
             m.protect(router, Reach::All, &call.arguments);
@@ -34,7 +37,9 @@ pub(super) static GORILLA: Framework = Framework {
 fn refine<'w>(m: &mut Machine<'w>, entry: EntryId, call: &Call<'w>) -> Made<'w> {
     match call.name.as_str() {
         "Path" => m.routers[entry].path = m.path_text(call.at(0)),
-        "PathPrefix" => m.routers[entry].path = Joining::Slashed.join(&m.path_text(call.at(0)), "*"),
+        "PathPrefix" => {
+            m.routers[entry].path = Joining::Slashed.join(&m.path_text(call.at(0)), "*")
+        }
         "Methods" => {
             let all = m.new_list(call.arguments.clone());
             m.routers[entry].methods = m.methods_in(all);
@@ -47,7 +52,11 @@ fn refine<'w>(m: &mut Machine<'w>, entry: EntryId, call: &Call<'w>) -> Made<'w> 
         }
         "Subrouter" => {
             let (child, entry) = (m.routers.add(&GORILLA), &mut m.routers[entry]);
-            entry.path = entry.path.trim_end_matches('*').trim_end_matches('/').to_owned();
+            entry.path = entry
+                .path
+                .trim_end_matches('*')
+                .trim_end_matches('/')
+                .to_owned();
             entry.kind = EntryKind::Mount(child);
             return Some(Value::Router(child));
         }

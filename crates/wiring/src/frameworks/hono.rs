@@ -19,7 +19,9 @@ pub(super) static HONO: Framework = Framework {
     routers: "Hono OpenAPIHono",
     call: |m, call| {
         // Nothing tells an application from a part of one, but that nothing mounts it.
-        call.name.ends_with("Hono").then(|| Value::Router(m.new_router(&HONO, String::new(), true)))
+        call.name
+            .ends_with("Hono")
+            .then(|| Value::Router(m.new_router(&HONO, String::new(), true)))
     },
     method,
     ..Framework::PLAIN
@@ -37,7 +39,11 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
             m.mount(router, call, &path, child);
         }
         "use" => {
-            let pattern = if has_path { m.path_text(call.at(0)) } else { ANYTHING.to_owned() };
+            let pattern = if has_path {
+                m.path_text(call.at(0))
+            } else {
+                ANYTHING.to_owned()
+            };
             let guards = m.guards(call.from(usize::from(has_path)));
             m.protect_paths(router, Reach::Later, &pattern, guards);
         }
@@ -48,7 +54,8 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
         "openapi" => {
             let route = m.force(call.at(0));
             let route = m.call_behind(route).map_or(route, |it| it.at(0));
-            let [method, path, middleware] = ["method", "path", "middleware"].map(|it| m.get(route, it));
+            let [method, path, middleware] =
+                ["method", "path", "middleware"].map(|it| m.get(route, it));
             let (methods, path) = (m.methods_in(method), m.path_text(path));
             m.chain(router, call, &methods, &path, &[middleware, call.at(1)]);
         }
@@ -58,7 +65,13 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
                 true => paths_in(m, call.at(0)).remove(0),
                 false => m.routers.note(router, LAST_PATH).to_owned(),
             };
-            m.chain(router, call, &methods, &path, call.from(usize::from(has_path)));
+            m.chain(
+                router,
+                call,
+                &methods,
+                &path,
+                call.from(usize::from(has_path)),
+            );
             m.routers[router].notes.insert(LAST_PATH, path);
         }
     }

@@ -21,7 +21,11 @@ pub(super) static KOA: Framework = Framework {
 };
 
 fn call<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> Made<'w> {
-    let package = &call.origin.as_ref().filter(|_| call.name == DEFAULT || call.name == "Router")?.package;
+    let package = &call
+        .origin
+        .as_ref()
+        .filter(|_| call.name == DEFAULT || call.name == "Router")?
+        .package;
     let prefix = m.option_text(call, "prefix").unwrap_or_default();
     let router = m.new_router(&KOA, prefix, package == "koa");
     if package == "koa-mount" {

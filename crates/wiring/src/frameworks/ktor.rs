@@ -16,7 +16,13 @@ pub(super) static KTOR: Framework = Framework {
     name: "ktor",
     family: Family::Jvm,
     signs: "ktor",
-    packages: &["io.ktor.routing", "io.ktor.auth", "io.ktor.application", "io.ktor.server", ""],
+    packages: &[
+        "io.ktor.routing",
+        "io.ktor.auth",
+        "io.ktor.application",
+        "io.ktor.server",
+        "",
+    ],
     triggers: "routing install route authenticate get post put patch delete head options webSocket",
     call,
     method,
@@ -25,18 +31,25 @@ pub(super) static KTOR: Framework = Framework {
 
 fn call<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> Made<'w> {
     let block = call.block()?;
-    if call.name == "routing" || call.name == "install" && m.written(call.at(0)).starts_with("Routing") {
+    if call.name == "routing"
+        || call.name == "install" && m.written(call.at(0)).starts_with("Routing")
+    {
         let app = Value::Router(m.app(&KTOR, call.file));
         m.call_back(block, Some(app), &[]);
         return Some(app);
     }
     // Within a function that extends `Route`, and that nothing was seen to call.
     let text = m.graph.text(call.file)?;
-    let extends_route = m.graph.symbol_at(call.file, call.line)?.outwards().any(|it| {
-        let header = it.definition().header.of(text.as_str());
-        header.contains("Route.") || header.contains("Routing.")
-    });
-    let router = (extends_route && call.is_bare && has(KTOR.triggers, &call.name)).then(|| m.adopt(&KTOR, call))?;
+    let extends_route = m
+        .graph
+        .symbol_at(call.file, call.line)?
+        .outwards()
+        .any(|it| {
+            let header = it.definition().header.of(text.as_str());
+            header.contains("Route.") || header.contains("Routing.")
+        });
+    let router = (extends_route && call.is_bare && has(KTOR.triggers, &call.name))
+        .then(|| m.adopt(&KTOR, call))?;
     method(m, router, call)
 }
 
@@ -44,7 +57,10 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
     let block = call.block()?;
     let group = match call.name.as_str() {
         "route" => {
-            let (path, method) = (m.path_text(call.get(0, "path")), m.methods_in(call.get(1, "method")));
+            let (path, method) = (
+                m.path_text(call.get(0, "path")),
+                m.methods_in(call.get(1, "method")),
+            );
             let group = m.group(router, call, &path, &[]);
             m.routers[group].notes.insert(METHOD, method.concat());
             group
@@ -69,7 +85,13 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
                 _ => return None,
             };
             let path = m.path_text(call.get(0, "path"));
-            return Some(Value::Entry(m.chain(router, call, &methods, &path, &[block])));
+            return Some(Value::Entry(m.chain(
+                router,
+                call,
+                &methods,
+                &path,
+                &[block],
+            )));
         }
     };
     m.call_back(block, Some(Value::Router(group)), &[]);

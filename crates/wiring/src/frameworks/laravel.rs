@@ -32,7 +32,7 @@ pub(super) static LARAVEL: Framework = Framework {
     triggers: "get post put patch delete options any match view redirect resource apiResource group prefix \
         middleware controller name withRouting",
     needs: "Route:: withRouting",
- is_fluent: true,
+    is_fluent: true,
     call,
     method,
     refine,
@@ -43,7 +43,8 @@ fn call<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> Made<'w> {
     if call.name == "withRouting" {
         return with_routing(m, call);
     }
-    let is_facade = call.path() == format!("Route.{}", call.name) && has(LARAVEL.triggers, &call.name);
+    let is_facade =
+        call.path() == format!("Route.{}", call.name) && has(LARAVEL.triggers, &call.name);
     let outer = is_facade.then(|| m.ambient().unwrap_or_else(|| m.app(&LARAVEL, call.file)))?;
     // Each call on the facade has a group of its own, for what its chain sets.
     let router = m.group(outer, call, "", &[]);
@@ -52,7 +53,13 @@ fn call<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> Made<'w> {
 
 fn with_routing<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> Made<'w> {
     let app = m.app(&LARAVEL, call.file);
-    for (name, prefix) in [("web", String::new()), ("api", m.option_text(call, "apiPrefix").unwrap_or("api".to_owned()))] {
+    for (name, prefix) in [
+        ("web", String::new()),
+        (
+            "api",
+            m.option_text(call, "apiPrefix").unwrap_or("api".to_owned()),
+        ),
+    ] {
         let (group, files) = (m.group(app, call, &prefix, &[]), m.option(call, name));
         m.protect_paths(group, Reach::All, ANYTHING, vec![Guard::named(name)]);
         fill(m, group, files);
@@ -74,7 +81,11 @@ fn fill<'w>(m: &mut Machine<'w>, group: RouterId, source: Value<'w>) {
 
 fn middleware<'w>(m: &mut Machine<'w>, values: &[Value<'w>]) -> Vec<Guard> {
     let all = m.flat(values).into_iter();
-    all.map(|it| m.text(it).map_or_else(|| m.guard(it), |it| Guard::named(&it))).collect()
+    all.map(|it| {
+        m.text(it)
+            .map_or_else(|| m.guard(it), |it| Guard::named(&it))
+    })
+    .collect()
 }
 
 fn set<'w>(m: &mut Machine<'w>, group: RouterId, key: &str, values: &[Value<'w>]) {
@@ -90,13 +101,20 @@ fn set<'w>(m: &mut Machine<'w>, group: RouterId, key: &str, values: &[Value<'w>]
             m.protect_paths(group, Reach::All, ANYTHING, guards);
         }
         "controller" => {
-            let class = m.symbol_of(first).map(|it| format!("{}\\{}", it.namespace().unwrap_or_default(), it.name()));
-            m.routers[group].notes.insert(CONTROLLER, class.unwrap_or_default());
+            let class = m
+                .symbol_of(first)
+                .map(|it| format!("{}\\{}", it.namespace().unwrap_or_default(), it.name()));
+            m.routers[group]
+                .notes
+                .insert(CONTROLLER, class.unwrap_or_default());
         }
         "only" | "except" if m.routers[group].notes.contains_key(RESOURCE) => {
             let listed: Vec<String> = values.iter().flat_map(|&it| m.texts(it)).collect();
             for entry in m.routers[group].entries.clone() {
-                let action = m.routers[entry].name.as_deref().and_then(|it| it.rsplit('.').next());
+                let action = m.routers[entry]
+                    .name
+                    .as_deref()
+                    .and_then(|it| it.rsplit('.').next());
                 if action.is_some_and(|it| listed.iter().any(|one| one == it) != (key == "only")) {
                     m.routers[entry].kind = EntryKind::Open;
                 }
@@ -131,7 +149,8 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
     if methods_named(&call.name).is_some() || place == 1 {
         action(m, entry, call.at(place + 1), "__invoke");
     } else {
-        m.routers[entry].kind = EntryKind::Route(Handler::outside(call.name.clone(), call.file, call.line));
+        m.routers[entry].kind =
+            EntryKind::Route(Handler::outside(call.name.clone(), call.file, call.line));
     }
     Some(Value::Entry(entry))
 }
@@ -151,15 +170,28 @@ fn refine<'w>(m: &mut Machine<'w>, entry: EntryId, call: &Call<'w>) -> Made<'w> 
 
 fn resource<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> RouterId {
     let (name, group) = (m.path_text(call.at(0)), m.group(router, call, "", &[]));
-    let parameter = |it: &str| format!("{{{}}}", super::rails::singular(it.rsplit('/').next().unwrap_or(it)).replace('-', "_"));
+    let parameter = |it: &str| {
+        format!(
+            "{{{}}}",
+            super::rails::singular(it.rsplit('/').next().unwrap_or(it)).replace('-', "_")
+        )
+    };
     let (parents, own) = name.rsplit_once('.').unwrap_or(("", &name));
     let parents = parents.split('.').filter(|it| !it.is_empty());
-    let path = parents.map(|it| format!("{it}/{}/", parameter(it))).collect::<String>() + own;
+    let path = parents
+        .map(|it| format!("{it}/{}/", parameter(it)))
+        .collect::<String>()
+        + own;
     m.routers[group].notes.insert(RESOURCE, String::new());
     for (action_name, methods, tail) in ACTIONS {
         if call.name == "resource" || !has("create edit", action_name) {
             let methods: Vec<String> = methods.split(' ').map(str::to_owned).collect();
-            let entry = m.route(group, call, &methods, &(path.clone() + &tail.replace("{}", &parameter(own))));
+            let entry = m.route(
+                group,
+                call,
+                &methods,
+                &(path.clone() + &tail.replace("{}", &parameter(own))),
+            );
             m.routers[entry].name = Some(format!("{name}.{action_name}"));
             action(m, entry, call.at(1), action_name);
         }
@@ -170,13 +202,25 @@ fn resource<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Route
 
 /// `[Class::class, 'method']`, `'Class@method'`, a method of the group's controller, a class, or a closure.
 fn action<'w>(m: &mut Machine<'w>, entry: EntryId, given: Value<'w>, usual: &str) {
-    let uses = if m.is_record(given) { m.get(given, "uses") } else { given };
-    let group_class = m.routers.note(m.routers[entry].router, CONTROLLER).to_owned();
+    let uses = if m.is_record(given) {
+        m.get(given, "uses")
+    } else {
+        given
+    };
+    let group_class = m
+        .routers
+        .note(m.routers[entry].router, CONTROLLER)
+        .to_owned();
     let callable = match m.text(uses) {
         Some(text) if text.contains('@') => m.new_text(&text.replace('@', "::")),
-        Some(text) if usual == "__invoke" && !group_class.is_empty() => m.new_text(&format!("{group_class}::{text}")),
+        Some(text) if usual == "__invoke" && !group_class.is_empty() => {
+            m.new_text(&format!("{group_class}::{text}"))
+        }
         Some(text) => m.new_text(&format!("{text}::{usual}")),
-        None if m.symbol_of(uses).is_some_and(|it| it.definition().kind.is_type()) => {
+        None if m
+            .symbol_of(uses)
+            .is_some_and(|it| it.definition().kind.is_type()) =>
+        {
             let name = m.new_text(usual);
             m.new_list(vec![uses, name])
         }

@@ -144,7 +144,7 @@ impl Framework {
         triggers: "",
         loose: "",
         needs: "",
- routers: "",
+        routers: "",
         views: "",
         is_fluent: false,
         joining: Joining::Trimmed,
@@ -163,15 +163,23 @@ impl Framework {
     };
 
     pub fn has_sign_in(&self, graph: &Graph) -> bool {
-        let is_akin = |it: FileId| graph.files()[it].language.is_some_and(|it| it.family() == self.family);
-        self.signs.split(' ').any(|it| holders(graph, it).into_iter().any(is_akin))
+        let is_akin = |it: FileId| {
+            graph.files()[it]
+                .language
+                .is_some_and(|it| it.family() == self.family)
+        };
+        self.signs
+            .split(' ')
+            .any(|it| holders(graph, it).into_iter().any(is_akin))
     }
 
     pub fn owns(&self, package: &str) -> bool {
-        self.packages.iter().any(|own| match package.strip_prefix(own) {
-            Some(rest) => rest.is_empty() || !own.is_empty() && rest.starts_with(['/', '.']),
-            None => false,
-        })
+        self.packages
+            .iter()
+            .any(|own| match package.strip_prefix(own) {
+                Some(rest) => rest.is_empty() || !own.is_empty() && rest.starts_with(['/', '.']),
+                None => false,
+            })
     }
 
     /// At the root, or one folder down.
@@ -180,7 +188,10 @@ impl Framework {
             let (_, rest) = path.split_once('/')?;
             self.home.contains('-').then_some(rest)
         });
-        !self.home.is_empty() && [path, below.unwrap_or(path)].iter().any(|it| it.starts_with(self.home))
+        !self.home.is_empty()
+            && [path, below.unwrap_or(path)]
+                .iter()
+                .any(|it| it.starts_with(self.home))
     }
 
     /// Whether the graph says that a call is a trigger, on one of its routers.
@@ -208,13 +219,27 @@ fn dashed(name: &str) -> String {
 }
 
 /// The first of some annotations that has one of some names and comes from a framework.
-pub(crate) fn annotation<'a, 'w>(all: &'a [std::rc::Rc<Call<'w>>], framework: &Framework, names: &str) -> Option<&'a Call<'w>> {
-    let found = all.iter().find(|it| it.is(framework) && has(names, &it.name));
+pub(crate) fn annotation<'a, 'w>(
+    all: &'a [std::rc::Rc<Call<'w>>],
+    framework: &Framework,
+    names: &str,
+) -> Option<&'a Call<'w>> {
+    let found = all
+        .iter()
+        .find(|it| it.is(framework) && has(names, &it.name));
     found.map(|it| &**it)
 }
 
 /// The paths that a value gives: one, several, or the empty one if it is left out.
 fn paths_in<'w>(m: &mut Machine<'w>, value: Value<'w>) -> Vec<String> {
-    let all: Vec<String> = m.items(value).into_iter().map(|it| m.path_text(it)).collect();
-    if all.is_empty() { vec![String::new()] } else { all }
+    let all: Vec<String> = m
+        .items(value)
+        .into_iter()
+        .map(|it| m.path_text(it))
+        .collect();
+    if all.is_empty() {
+        vec![String::new()]
+    } else {
+        all
+    }
 }

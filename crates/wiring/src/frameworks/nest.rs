@@ -47,7 +47,11 @@ fn call<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> Made<'w> {
 
 fn for_routes<'w>(m: &mut Machine<'w>, entry: EntryId, call: &Call<'w>) -> Made<'w> {
     let (app, guards) = (m.routers[entry].router, m.routers[entry].guards.clone());
-    for target in m.flat(&call.arguments).into_iter().filter(|_| call.name == "forRoutes") {
+    for target in m
+        .flat(&call.arguments)
+        .into_iter()
+        .filter(|_| call.name == "forRoutes")
+    {
         let (patterns, methods) = match (m.class_of(target), m.is_record(target)) {
             (Some(class), _) => (prefixes(m, class).unwrap_or_default(), Vec::new()),
             (_, true) => {
@@ -58,7 +62,12 @@ fn for_routes<'w>(m: &mut Machine<'w>, entry: EntryId, call: &Call<'w>) -> Made<
         };
         for pattern in patterns {
             let below = if m.is_record(target) { "" } else { ANYTHING };
-            let guard = m.protect_paths(app, Reach::All, &Joining::Trimmed.join(&pattern, below), guards.clone());
+            let guard = m.protect_paths(
+                app,
+                Reach::All,
+                &Joining::Trimmed.join(&pattern, below),
+                guards.clone(),
+            );
             m.routers[guard].methods = methods.clone();
         }
     }
@@ -68,7 +77,11 @@ fn for_routes<'w>(m: &mut Machine<'w>, entry: EntryId, call: &Call<'w>) -> Made<
 fn prefixes(m: &mut Machine<'_>, class: CodeId) -> Option<Vec<String>> {
     let annotations = m.annotations(class);
     let given = annotation(&annotations, &NEST, "Controller")?.at(0);
-    let path = if m.is_record(given) { m.get(given, "path") } else { given };
+    let path = if m.is_record(given) {
+        m.get(given, "path")
+    } else {
+        given
+    };
     Some(paths_in(m, path))
 }
 
@@ -85,7 +98,9 @@ fn guards_of(m: &mut Machine<'_>, code: CodeId) -> Vec<Guard> {
     for decorator in m.annotations(code) {
         match decorator.name.as_str() {
             "UseGuards" if decorator.is(&NEST) => guards.extend(checks(m, &decorator.arguments)),
-            "UseInterceptors" if decorator.is(&NEST) => guards.extend(m.guards(&decorator.arguments)),
+            "UseInterceptors" if decorator.is(&NEST) => {
+                guards.extend(m.guards(&decorator.arguments))
+            }
             _ if decorator.target.is_some() => {
                 guards.extend(Some(m.guard_by(&decorator)).filter(|it| it.access != Access::Other));
             }
@@ -110,16 +125,32 @@ fn class(m: &mut Machine<'_>, class: CodeId) {
             }
         }
     }
-    let Some(prefixes) = prefixes(m, class) else { return };
+    let Some(prefixes) = prefixes(m, class) else {
+        return;
+    };
     let lineage = m.lineage(class).into_iter().rev();
     let shared: Vec<Guard> = lineage.flat_map(|it| guards_of(m, it)).collect();
     for method in m.methods(class) {
         for decorator in m.annotations(method).iter().filter(|it| it.is(&NEST)) {
-            let Some(methods) = methods_named(if decorator.name == "Sse" { "get" } else { &decorator.name }) else {
+            let Some(methods) = methods_named(if decorator.name == "Sse" {
+                "get"
+            } else {
+                &decorator.name
+            }) else {
                 continue;
             };
-            let (guards, paths) = ([shared.clone(), guards_of(m, method)].concat(), paths_in(m, decorator.at(0)));
-            m.declared(app, decorator, &methods, (&prefixes, &paths), method, &guards);
+            let (guards, paths) = (
+                [shared.clone(), guards_of(m, method)].concat(),
+                paths_in(m, decorator.at(0)),
+            );
+            m.declared(
+                app,
+                decorator,
+                &methods,
+                (&prefixes, &paths),
+                method,
+                &guards,
+            );
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Next.js, whose routes are its files: `app/**/route` and `page`, and those under `pages`.
 
-use callweave_facts::{BindingId, DefinitionId, Family, FileFacts, Term, FileId, FileRole, file_name, folder_of};
+use callweave_facts::{
+    BindingId, DefinitionId, Family, FileFacts, FileId, FileRole, Term, file_name, folder_of,
+};
 
 use super::Framework;
 use crate::guards::Guard;
@@ -19,15 +21,30 @@ pub(super) static NEXT: Framework = Framework {
 fn finish(m: &mut Machine<'_>) {
     let graph = m.graph;
     for &manifest in graph.files().named("package.json") {
-        let json = graph.text(manifest).and_then(|it| serde_json::from_str::<serde_json::Value>(it.as_str()).ok());
-        let lists = |json: serde_json::Value| ["dependencies", "devDependencies"].iter().any(|it| json[it]["next"].is_string());
-        if !json.is_some_and(lists) || matches!(graph.files()[manifest].role, FileRole::Test | FileRole::Vendored) {
+        let json = graph
+            .text(manifest)
+            .and_then(|it| serde_json::from_str::<serde_json::Value>(it.as_str()).ok());
+        let lists = |json: serde_json::Value| {
+            ["dependencies", "devDependencies"]
+                .iter()
+                .any(|it| json[it]["next"].is_string())
+        };
+        if !json.is_some_and(lists)
+            || matches!(
+                graph.files()[manifest].role,
+                FileRole::Test | FileRole::Vendored
+            )
+        {
             continue;
         }
         let (app, folder) = (m.app(&NEXT, manifest), folder_of(m.path(manifest)));
         for &file in graph.files().below(folder) {
             let record = &graph.files()[file];
-            if record.language.is_some_and(|it| it.family() == Family::JavaScript) && record.role != FileRole::Test {
+            if record
+                .language
+                .is_some_and(|it| it.family() == Family::JavaScript)
+                && record.role != FileRole::Test
+            {
                 let path = record.path[folder.len()..].trim_start_matches('/');
                 add(m, app, file, path.strip_prefix("src/").unwrap_or(path));
             }
@@ -43,15 +60,29 @@ fn add(m: &mut Machine<'_>, app: RouterId, file: FileId, path: &str) -> Option<(
         (Some(("app", rest)), "route") => (folder_of(rest), None),
         (Some(("app", rest)), "page") => (folder_of(rest), Some(get)),
         (Some(("pages", rest)), name) => {
-            let methods = if rest.starts_with("api/") { Vec::new() } else { get };
-            (if name == "index" { folder_of(rest) } else { rest }, Some(methods))
+            let methods = if rest.starts_with("api/") {
+                Vec::new()
+            } else {
+                get
+            };
+            (
+                if name == "index" {
+                    folder_of(rest)
+                } else {
+                    rest
+                },
+                Some(methods),
+            )
         }
         _ => return None,
     };
     let path = url_of(path)?;
     let exports: Vec<(&str, Vec<String>)> = match methods {
         Some(methods) => vec![("default", methods)],
-        None => crate::paths::VERBS.iter().map(|&it| (it, Vec::from_iter(verb(it)))).collect(),
+        None => crate::paths::VERBS
+            .iter()
+            .map(|&it| (it, Vec::from_iter(verb(it))))
+            .collect(),
     };
     let facts = m.graph.facts(file)?;
     for (name, methods) in exports {
@@ -60,7 +91,9 @@ fn add(m: &mut Machine<'_>, app: RouterId, file: FileId, path: &str) -> Option<(
         };
         // A page is seldom wrapped, and parsing every one would cost more than all the rest.
         let handler = match name == "default" && !path.starts_with("/api") {
-            true => defined(facts, binding).and_then(|it| m.graph.symbol_in(file, it)).map(Value::Symbol),
+            true => defined(facts, binding)
+                .and_then(|it| m.graph.symbol_in(file, it))
+                .map(Value::Symbol),
             false => m.member_of_module(file, name),
         };
         let entry = m.route_at(app, (file, 1), &methods, &path);
@@ -71,10 +104,12 @@ fn add(m: &mut Machine<'_>, app: RouterId, file: FileId, path: &str) -> Option<(
 
 /// What an export defines, or names.
 fn defined(facts: &FileFacts, export: BindingId) -> Option<DefinitionId> {
-    facts[export].definition.or_else(|| match facts[facts[export].value?] {
-        Term::Bound { bindings, .. } => facts[*facts.bindings_in(bindings).first()?].definition,
-        _ => None,
-    })
+    facts[export]
+        .definition
+        .or_else(|| match facts[facts[export].value?] {
+            Term::Bound { bindings, .. } => facts[*facts.bindings_in(bindings).first()?].definition,
+            _ => None,
+        })
 }
 
 /// `None` for a private folder, and for a route that intercepts another.
@@ -93,7 +128,9 @@ fn url_of(folder: &str) -> Option<String> {
 }
 
 fn middleware(m: &mut Machine<'_>, app: RouterId, file: FileId) -> Option<()> {
-    let function = ["middleware", "proxy", "default"].into_iter().find_map(|it| m.member_of_module(file, it))?;
+    let function = ["middleware", "proxy", "default"]
+        .into_iter()
+        .find_map(|it| m.member_of_module(file, it))?;
     let (function, config) = (m.unwrap(function), m.get(Value::Module(file), "config"));
     let mut guards: Vec<Guard> = m.guards_by(&function.wrappers);
     guards.push(m.guard(function.inner));

@@ -36,7 +36,9 @@ pub(super) static RAILS: Framework = Framework {
     packages: &[""],
     triggers: "draw",
     call: |m, call| {
-        let block = call.block().filter(|_| call.path().ends_with("routes.draw"))?;
+        let block = call
+            .block()
+            .filter(|_| call.path().ends_with("routes.draw"))?;
         let app = m.new_router(&RAILS, String::new(), !call.path().contains("Engine"));
         Some(m.call_back(block, Some(Value::Router(app)), &[]))
     },
@@ -45,15 +47,34 @@ pub(super) static RAILS: Framework = Framework {
 };
 
 pub(super) fn singular(plural: &str) -> String {
-    let endings = [("ies", "y"), ("sses", "ss"), ("uses", "us"), ("xes", "x"), ("ches", "ch"), ("shes", "sh"), ("ss", "ss"), ("s", "")];
-    let mut forms = endings.iter().filter_map(|it| Some(plural.strip_suffix(it.0)?.to_owned() + it.1));
+    let endings = [
+        ("ies", "y"),
+        ("sses", "ss"),
+        ("uses", "us"),
+        ("xes", "x"),
+        ("ches", "ch"),
+        ("shes", "sh"),
+        ("ss", "ss"),
+        ("s", ""),
+    ];
+    let mut forms = endings
+        .iter()
+        .filter_map(|it| Some(plural.strip_suffix(it.0)?.to_owned() + it.1));
     forms.next().unwrap_or(plural.to_owned())
 }
 
 fn plural(word: &str) -> String {
-    match word.strip_suffix('y').filter(|it| !it.ends_with(['a', 'e', 'o', 'u'])) {
+    match word
+        .strip_suffix('y')
+        .filter(|it| !it.ends_with(['a', 'e', 'o', 'u']))
+    {
         Some(stem) => format!("{stem}ies"),
-        None if ["ss", "us", "x", "ch", "sh"].iter().any(|it| word.ends_with(it)) => format!("{word}es"),
+        None if ["ss", "us", "x", "ch", "sh"]
+            .iter()
+            .any(|it| word.ends_with(it)) =>
+        {
+            format!("{word}es")
+        }
         None if word.ends_with('s') => word.to_owned(),
         None => format!("{word}s"),
     }
@@ -92,7 +113,10 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
             return None;
         }
         "draw" => {
-            let path = join_path(folder_of(m.path(call.file)), &format!("routes/{}.rb", m.text(call.at(0))?))?;
+            let path = join_path(
+                folder_of(m.path(call.file)),
+                &format!("routes/{}.rb", m.text(call.at(0))?),
+            )?;
             m.include(m.graph.files().find(&path)?, Value::Router(router));
         }
         "concern" => m.remember(&format!("concern {}", m.written(call.at(0))), call.block()?),
@@ -100,13 +124,21 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
         "namespace" | "scope" => {
             let own = m.text(call.at(0)).unwrap_or_default();
             let path = m.option_text(call, PATH).unwrap_or(own.clone());
-            [PATH, SHALLOW_PATH].into_iter().for_each(|it| extend(m, group, it, &path));
+            [PATH, SHALLOW_PATH]
+                .into_iter()
+                .for_each(|it| extend(m, group, it, &path));
             if name == "namespace" && call.keyword(MODULE).is_none() {
                 extend(m, group, MODULE, &own);
             }
         }
-        "controller" => _ = m.text(call.at(0)).map(|it| m.routers[group].notes.insert(CONTROLLER, it)),
-        "authenticate" | "authenticated" => _ = m.protect_paths(group, Reach::All, ANYTHING, vec![Guard::named(name)]),
+        "controller" => {
+            _ = m
+                .text(call.at(0))
+                .map(|it| m.routers[group].notes.insert(CONTROLLER, it))
+        }
+        "authenticate" | "authenticated" => {
+            _ = m.protect_paths(group, Reach::All, ANYTHING, vec![Guard::named(name)])
+        }
         _ if PLACES.contains(&name) => {
             let path = m.routers.note(group, name).to_owned();
             m.routers[group].notes.insert(PATH, path);
@@ -114,7 +146,11 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
         _ => {}
     }
     if name != "concern" && !has("direct resolve", name) {
-        m.call_back(call.block()?, Some(Value::Router(group)), &[Value::Router(group)]);
+        m.call_back(
+            call.block()?,
+            Some(Value::Router(group)),
+            &[Value::Router(group)],
+        );
     }
     Some(Value::Unknown)
 }
@@ -128,12 +164,29 @@ fn concerns<'w>(m: &mut Machine<'w>, router: RouterId, names: &[Value<'w>]) {
 
 fn resource<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>, name: &str) {
     let (group, is_many) = (m.group(router, call, "", &[]), call.name == "resources");
-    let (segment, key) = (m.option_text(call, PATH).unwrap_or(name.to_owned()), m.option_text(call, "param").unwrap_or("id".to_owned()));
+    let (segment, key) = (
+        m.option_text(call, PATH).unwrap_or(name.to_owned()),
+        m.option_text(call, "param").unwrap_or("id".to_owned()),
+    );
     let is_shallow = is_many && m.routers[group].notes.contains_key(SHALLOW);
-    let [collection, own] = [PATH, if is_shallow { SHALLOW_PATH } else { PATH }].map(|it| RAILS.joining.join(m.routers.note(group, it), &segment));
-    let [member, nested] = [format!("/:{key}"), format!("/:{}_{key}", singular(name))].map(|it| own.clone() + if is_many { &it } else { "" });
-    let controller = m.option_text(call, CONTROLLER).unwrap_or_else(|| if is_many { name.to_owned() } else { plural(name) });
-    let notes = [("new", format!("{collection}/new")), ("collection", collection), ("member", member), (PATH, nested), (CONTROLLER, controller.clone())];
+    let [collection, own] = [PATH, if is_shallow { SHALLOW_PATH } else { PATH }]
+        .map(|it| RAILS.joining.join(m.routers.note(group, it), &segment));
+    let [member, nested] = [format!("/:{key}"), format!("/:{}_{key}", singular(name))]
+        .map(|it| own.clone() + if is_many { &it } else { "" });
+    let controller = m.option_text(call, CONTROLLER).unwrap_or_else(|| {
+        if is_many {
+            name.to_owned()
+        } else {
+            plural(name)
+        }
+    });
+    let notes = [
+        ("new", format!("{collection}/new")),
+        ("collection", collection),
+        ("member", member),
+        (PATH, nested),
+        (CONTROLLER, controller.clone()),
+    ];
     m.routers[group].notes.extend(notes);
     if let Some(block) = call.block() {
         m.call_back(block, Some(Value::Router(group)), &[]);
@@ -142,10 +195,20 @@ fn resource<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>, name: &s
     concerns(m, group, &Vec::from_iter(call.keyword("concerns")));
     for (action, methods, place, tail) in ACTIONS {
         let lists = |all: &Vec<String>| all.iter().any(|it| it == action);
-        if only.as_ref().is_none_or(lists) && !except.as_ref().is_some_and(lists) && (is_many || action != "index") {
+        if only.as_ref().is_none_or(lists)
+            && !except.as_ref().is_some_and(lists)
+            && (is_many || action != "index")
+        {
             let methods: Vec<String> = methods.split(' ').map(str::to_owned).collect();
-            let entry = m.route(group, call, &methods, &format!("{}{tail}", m.routers.note(group, place)));
-            let controller = RAILS.joining.join(m.routers.note(group, MODULE), &controller);
+            let entry = m.route(
+                group,
+                call,
+                &methods,
+                &format!("{}{tail}", m.routers.note(group, place)),
+            );
+            let controller = RAILS
+                .joining
+                .join(m.routers.note(group, MODULE), &controller);
             rails_controllers::handle(m, entry, &controller, action);
         }
     }
@@ -153,7 +216,9 @@ fn resource<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>, name: &s
 
 fn route<'w>(m: &mut Machine<'w>, outer: RouterId, call: &Call<'w>) -> Made<'w> {
     let router = scope(m, outer, call);
-    let pair = Some(call.at(0)).filter(|&it| m.is_record(it)).and_then(|it| m.fields(it).into_iter().next());
+    let pair = Some(call.at(0))
+        .filter(|&it| m.is_record(it))
+        .and_then(|it| m.fields(it).into_iter().next());
     let (written, to) = match (call.name.as_str(), pair) {
         ("mount", pair) => (pair.map_or(call.get(1, "at"), |it| it.1), call.at(0)),
         ("root", _) => (Value::Nothing, call.get(0, "to")),
@@ -161,29 +226,49 @@ fn route<'w>(m: &mut Machine<'w>, outer: RouterId, call: &Call<'w>) -> Made<'w> 
         _ => (call.at(0), m.option(call, "to")),
     };
     let (written, on) = (m.path_text(written), m.option_text(call, "on"));
-    let path = RAILS.joining.join(m.routers.note(router, on.as_deref().unwrap_or(PATH)), &m.option_text(call, PATH).unwrap_or(written.clone()));
+    let own = m.option_text(call, PATH).unwrap_or(written.clone());
+    let path = RAILS
+        .joining
+        .join(m.routers.note(router, on.as_deref().unwrap_or(PATH)), &own);
     let methods = match (call.keyword("via"), call.name.as_str()) {
         (Some(via), _) => m.methods_in(via),
         (_, "root") => vec!["GET".to_owned()],
         (_, name) => methods_named(name).unwrap_or_default(),
     };
-    let entry = m.route(router, call, &methods, &(path + if call.name == "mount" { "/*" } else { "" }));
+    let entry = m.route(
+        router,
+        call,
+        &methods,
+        &(path + if call.name == "mount" { "/*" } else { "" }),
+    );
     let controller = m.routers.note(router, CONTROLLER).to_owned();
-    let implied = written.trim_matches('/').split('(').next().unwrap_or_default().replace('-', "_");
+    let implied = written
+        .trim_matches('/')
+        .split('(')
+        .next()
+        .unwrap_or_default()
+        .replace('-', "_");
     let target = match m.text(to) {
         Some(action) if !action.contains('#') => format!("{controller}#{action}"),
         Some(target) => target,
         None if to != Value::Nothing => {
-            m.routers[entry].kind = EntryKind::Route(Handler::outside(m.written(to), call.file, call.line));
+            m.routers[entry].kind =
+                EntryKind::Route(Handler::outside(m.written(to), call.file, call.line));
             return None;
         }
         None => match (m.option_text(call, "action"), implied.rsplit_once('/')) {
-            (None, Some((controller, action))) if !controller.contains(':') => format!("{controller}#{action}"),
+            (None, Some((controller, action))) if !controller.contains(':') => {
+                format!("{controller}#{action}")
+            }
             (action, _) => format!("{controller}#{}", action.unwrap_or(implied)),
         },
     };
     let (controller, action) = target.split_once('#')?;
-    let module = if controller.starts_with('/') { "" } else { m.routers.note(router, MODULE) };
+    let module = if controller.starts_with('/') {
+        ""
+    } else {
+        m.routers.note(router, MODULE)
+    };
     rails_controllers::handle(m, entry, &RAILS.joining.join(module, controller), action);
     None
 }

@@ -10,11 +10,24 @@ use crate::survey::has;
 
 pub(super) fn handle(m: &mut Machine<'_>, entry: EntryId, controller: &str, action: &str) {
     let (file, line) = (m.routers[entry].file, m.routers[entry].line);
-    let path = format!("/controllers/{}_controller.rb", controller.trim_matches('/'));
-    let files = m.graph.files().named(callweave_facts::file_name(&path)).iter();
-    let homes = files.filter(|&&it| m.path(it).ends_with(&path) && m.project_folder(it) == m.project_folder(file));
+    let path = format!(
+        "/controllers/{}_controller.rb",
+        controller.trim_matches('/')
+    );
+    let files = m
+        .graph
+        .files()
+        .named(callweave_facts::file_name(&path))
+        .iter();
+    let homes = files.filter(|&&it| {
+        m.path(it).ends_with(&path) && m.project_folder(it) == m.project_folder(file)
+    });
     let home = homes.min_by_key(|&&it| m.graph.files()[it].role);
-    let class = home.and_then(|&it| m.graph.symbols(it).find(|it| it.name().ends_with("Controller")));
+    let class = home.and_then(|&it| {
+        m.graph
+            .symbols(it)
+            .find(|it| it.name().ends_with("Controller"))
+    });
     let mut handler = Handler::outside(format!("{controller}#{action}"), file, line);
     if let Some(class) = class.filter(|it| it.facts.language.family() == Family::Ruby) {
         // With no method of its name, an action only renders its template.
@@ -30,13 +43,20 @@ fn filters(m: &mut Machine<'_>, class: CodeId, action: &str) -> Vec<Guard> {
     let mut names: Vec<String> = Vec::new();
     for ancestor in m.lineage(class).into_iter().rev() {
         for call in m.declarations_in(ancestor) {
-            let adds = has("before_action prepend_before_action around_action before_filter", &call.name);
+            let adds = has(
+                "before_action prepend_before_action around_action before_filter",
+                &call.name,
+            );
             if !adds && !has("skip_before_action skip_before_filter", &call.name) {
                 continue;
             }
-            let [only, except] = ["only", "except"].map(|it| call.keyword(it).map(|it| m.texts(it).iter().any(|it| it == action)));
+            let [only, except] = ["only", "except"].map(|it| {
+                call.keyword(it)
+                    .map(|it| m.texts(it).iter().any(|it| it == action))
+            });
             if only != Some(false) && except != Some(true) {
-                let given: Vec<String> = call.arguments.iter().filter_map(|&it| m.text(it)).collect();
+                let given: Vec<String> =
+                    call.arguments.iter().filter_map(|&it| m.text(it)).collect();
                 names.retain(|it| !given.contains(it));
                 names.extend(given.into_iter().filter(|_| adds));
             }
@@ -46,7 +66,11 @@ fn filters(m: &mut Machine<'_>, class: CodeId, action: &str) -> Vec<Guard> {
     let guard = |name: String| match class.and_then(|it| method_of(it, &name)) {
         Some(method) => {
             let code = Some(handler_at(method));
-            Guard { access: crate::guards::access_of(m.graph, &name, code.as_ref()), name, code }
+            Guard {
+                access: crate::guards::access_of(m.graph, &name, code.as_ref()),
+                name,
+                code,
+            }
         }
         None => Guard::named(&name),
     };

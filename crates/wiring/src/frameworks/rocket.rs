@@ -18,7 +18,10 @@ pub(super) static ROCKET: Framework = Framework {
     routers: "Rocket",
     is_fluent: true,
     call: |m, call| {
-        let is_made = matches!(call.path(), "build" | "custom" | "ignite" | "Rocket.build" | "Rocket.custom");
+        let is_made = matches!(
+            call.path(),
+            "build" | "custom" | "ignite" | "Rocket.build" | "Rocket.custom"
+        );
         is_made.then(|| Value::Router(m.new_router(&ROCKET, String::new(), true)))
     },
     method,
@@ -33,7 +36,9 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
             for _ in 0..MOST_LEVELS {
                 functions = functions.into_iter().flat_map(|it| m.items(it)).collect();
             }
-            functions.into_iter().for_each(|it| actix::attributed(m, router, &prefix, it));
+            functions
+                .into_iter()
+                .for_each(|it| actix::attributed(m, router, &prefix, it));
         }
         _ => {}
     }

@@ -14,20 +14,26 @@ pub(super) static SINATRA: Framework = Framework {
     signs: "sinatra",
     packages: &["", "ruby"],
     triggers: "get post put patch delete head options before namespace use",
-    
- call,
+
+    call,
     method,
     ..Framework::PLAIN
 };
 
 fn call<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> Made<'w> {
-    let is_classic = call.path().starts_with("Object.") && m.graph.symbol_at(call.file, call.line).is_none();
-    if !call.is_bare || !has(SINATRA.triggers, &call.name) || !(is_classic || call.path().starts_with("Sinatra.")) {
+    let is_classic =
+        call.path().starts_with("Object.") && m.graph.symbol_at(call.file, call.line).is_none();
+    if !call.is_bare
+        || !has(SINATRA.triggers, &call.name)
+        || !(is_classic || call.path().starts_with("Sinatra."))
+    {
         return None;
     }
     let key = format!("sinatra {}", m.written(call.receiver));
     let app = m.recall(&key);
-    let app = m.router(app).unwrap_or_else(|| m.new_router(&SINATRA, String::new(), true));
+    let app = m
+        .router(app)
+        .unwrap_or_else(|| m.new_router(&SINATRA, String::new(), true));
     m.remember(&key, Value::Router(app));
     method(m, app, call)
 }
@@ -38,7 +44,12 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
         "before" => {
             let (pattern, mut guard) = (m.text(call.at(0)), m.guard(call.block()?));
             guard.name = "before".to_owned();
-            m.protect_paths(router, Reach::All, pattern.as_deref().unwrap_or(ANYTHING), vec![guard]);
+            m.protect_paths(
+                router,
+                Reach::All,
+                pattern.as_deref().unwrap_or(ANYTHING),
+                vec![guard],
+            );
         }
         "namespace" => {
             let prefix = m.text(call.at(0)).filter(|it| it.starts_with('/'))?;
@@ -48,7 +59,13 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
         name => {
             let (methods, block) = (methods_named(name)?, call.block()?);
             for path in paths_in(m, call.at(0)) {
-                m.chain(router, call, &methods, path.trim_end_matches("/?"), &[block]);
+                m.chain(
+                    router,
+                    call,
+                    &methods,
+                    path.trim_end_matches("/?"),
+                    &[block],
+                );
             }
         }
     }

@@ -27,7 +27,8 @@ fn class(m: &mut Machine<'_>, class: CodeId) {
     }
     let (app, lineage) = (m.app(&SPRING, m.file_of(class)), m.lineage(class));
     if m.routers[app].entries.is_empty() {
-        m.routers[app].prefix = property(m, m.file_of(class), "server.servlet.context-path").unwrap_or_default();
+        m.routers[app].prefix =
+            property(m, m.file_of(class), "server.servlet.context-path").unwrap_or_default();
     }
     let shared: Vec<_> = lineage.iter().flat_map(|&it| m.annotations(it)).collect();
     let prefixes = match annotation(&shared, &SPRING, "RequestMapping") {
@@ -35,7 +36,10 @@ fn class(m: &mut Machine<'_>, class: CodeId) {
         None => vec![String::new()],
     };
     for (method, own) in annotated_methods(m, class) {
-        let Some(mapping) = own.iter().find(|it| it.is(&SPRING) && it.name.ends_with("Mapping")) else {
+        let Some(mapping) = own
+            .iter()
+            .find(|it| it.is(&SPRING) && it.name.ends_with("Mapping"))
+        else {
             continue;
         };
         let methods = match mapping.name.trim_end_matches("Mapping") {
@@ -46,18 +50,26 @@ fn class(m: &mut Machine<'_>, class: CodeId) {
             name if let Some(methods) = methods_named(name) => methods,
             _ => continue,
         };
-        let (guards, paths) = ([security(m, &shared), security(m, &own)].concat(), paths(m, mapping));
+        let (guards, paths) = (
+            [security(m, &shared), security(m, &own)].concat(),
+            paths(m, mapping),
+        );
         m.declared(app, mapping, &methods, (&prefixes, &paths), method, &guards);
     }
 }
 
 /// Each method of a class, overloads too, with its annotations and then those of what it overrides.
-pub(super) fn annotated_methods<'w>(m: &mut Machine<'w>, class: CodeId) -> Vec<(CodeId, Vec<Rc<Call<'w>>>)> {
+pub(super) fn annotated_methods<'w>(
+    m: &mut Machine<'w>,
+    class: CodeId,
+) -> Vec<(CodeId, Vec<Rc<Call<'w>>>)> {
     let mut all: Vec<(CodeId, CodeId, Vec<Rc<Call<'w>>>)> = Vec::new();
     for holder in m.lineage(class) {
         for method in m.members(holder) {
             let shape = |it| (m.name_of(it), m.declaration(it).parameters.len());
-            let hiding = all.iter().position(|it| it.0 != holder && shape(it.1) == shape(method));
+            let hiding = all
+                .iter()
+                .position(|it| it.0 != holder && shape(it.1) == shape(method));
             let own = m.annotations(method);
             match hiding {
                 Some(place) => all[place].2.extend(own),
@@ -70,9 +82,15 @@ pub(super) fn annotated_methods<'w>(m: &mut Machine<'w>, class: CodeId) -> Vec<(
 
 pub(super) fn security<'w>(m: &mut Machine<'w>, annotations: &[Rc<Call<'w>>]) -> Vec<Guard> {
     let checking = "PreAuthorize PostAuthorize Secured RolesAllowed DenyAll Authenticated";
-    let concerned = annotations.iter().filter(|it| has(checking, &it.name) || it.name == "PermitAll");
+    let concerned = annotations
+        .iter()
+        .filter(|it| has(checking, &it.name) || it.name == "PermitAll");
     let guard = |it: &Rc<Call<'w>>| Guard {
-        access: if it.name == "PermitAll" { Access::Opens } else { Access::Checks },
+        access: if it.name == "PermitAll" {
+            Access::Opens
+        } else {
+            Access::Checks
+        },
         ..m.guard_by(it)
     };
     concerned.map(guard).collect()
@@ -85,8 +103,13 @@ fn paths<'w>(m: &mut Machine<'w>, mapping: &Call<'w>) -> Vec<String> {
         if let Some((before, rest)) = path.split_once("${")
             && let Some((field, after)) = rest.split_once('}')
         {
-            let (key, default) = field.split_once(':').unwrap_or((field, crate::paths::UNKNOWN));
-            *path = format!("{before}{}{after}", property(m, mapping.file, key).as_deref().unwrap_or(default));
+            let (key, default) = field
+                .split_once(':')
+                .unwrap_or((field, crate::paths::UNKNOWN));
+            *path = format!(
+                "{before}{}{after}",
+                property(m, mapping.file, key).as_deref().unwrap_or(default)
+            );
         }
     }
     paths
@@ -94,17 +117,28 @@ fn paths<'w>(m: &mut Machine<'w>, mapping: &Call<'w>) -> Vec<String> {
 
 /// From the application's own `application.properties` or `application.yml`.
 pub(super) fn property(m: &Machine<'_>, from: FileId, key: &str) -> Option<String> {
-    let names = ["application.properties", "application.yml", "application.yaml"];
+    let names = [
+        "application.properties",
+        "application.yml",
+        "application.yaml",
+    ];
     let files = names.iter().flat_map(|it| m.graph.files().named(it));
-    let mut own = files.filter(|&&it| m.project_folder(it) == m.project_folder(from) && m.graph.files()[it].role != FileRole::Test);
+    let mut own = files.filter(|&&it| {
+        m.project_folder(it) == m.project_folder(from) && m.graph.files()[it].role != FileRole::Test
+    });
     own.find_map(|&file| {
         let text = m.graph.text(file)?.as_str();
         if m.path(file).ends_with("properties") {
             let mut pairs = text.lines().filter_map(|it| it.split_once('='));
-            return pairs.find(|it| it.0.trim() == key).map(|it| it.1.trim().to_owned());
+            return pairs
+                .find(|it| it.0.trim() == key)
+                .map(|it| it.1.trim().to_owned());
         }
-        let first: serde_json::Value = serde_saphyr::from_multiple(text).ok()?.into_iter().next()?;
-        let found = first.get(key).or_else(|| first.pointer(&format!("/{}", key.replace('.', "/"))));
+        let first: serde_json::Value =
+            serde_saphyr::from_multiple(text).ok()?.into_iter().next()?;
+        let found = first
+            .get(key)
+            .or_else(|| first.pointer(&format!("/{}", key.replace('.', "/"))));
         found?.as_str().map(str::to_owned)
     })
 }

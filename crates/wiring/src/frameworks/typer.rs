@@ -38,7 +38,12 @@ fn method<'w>(m: &mut Machine<'w>, app: RouterId, call: &Call<'w>) -> Made<'w> {
     match call.name.as_str() {
         "command" => {
             let name = m.path_text(call.get(0, "name"));
-            Some(Value::Entry(m.route(app, call, &[COMMAND.to_owned()], &name)))
+            Some(Value::Entry(m.route(
+                app,
+                call,
+                &[COMMAND.to_owned()],
+                &name,
+            )))
         }
         "add_typer" => {
             let child = m.router(call.at(0))?;

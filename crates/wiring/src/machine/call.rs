@@ -77,7 +77,9 @@ impl<'w> Machine<'w> {
     }
 
     pub fn is_decorating(&self, call: &Call<'w>) -> bool {
-        self.graph.text(call.file).is_some_and(|it| it.line(call.line).trim_start().starts_with('@'))
+        self.graph
+            .text(call.file)
+            .is_some_and(|it| it.line(call.line).trim_start().starts_with('@'))
     }
 
     pub fn option_text(&mut self, call: &Call<'w>, name: &str) -> Option<String> {
@@ -112,7 +114,11 @@ impl<'w> Machine<'w> {
         let (value, receiver, word) = match callee {
             Expr::Member(of, word) => {
                 let of = self.evaluate(of);
-                (self.member(of, &word.text, self.target(word)), Some(of), Some(word))
+                (
+                    self.member(of, &word.text, self.target(word)),
+                    Some(of),
+                    Some(word),
+                )
             }
             Expr::Name(word) => (self.name(word), None, Some(word)),
             Expr::Index(of, _) => return self.call_of(of, line),
@@ -142,7 +148,9 @@ impl<'w> Machine<'w> {
             line: 0,
             name: String::new(),
             origin: self.origin_of(callee),
-            target: self.symbol_of(callee).filter(|_| !matches!(callee, Value::Code(_))),
+            target: self
+                .symbol_of(callee)
+                .filter(|_| !matches!(callee, Value::Code(_))),
             callee,
             receiver: Value::Unknown,
             is_bare: true,
@@ -153,7 +161,11 @@ impl<'w> Machine<'w> {
 
     /// A place in a file, for what is registered by convention.
     pub fn call_at(&self, file: FileId) -> Call<'w> {
-        Call { file, line: 1, ..self.call_to(Value::Unknown, Vec::new()) }
+        Call {
+            file,
+            line: 1,
+            ..self.call_to(Value::Unknown, Vec::new())
+        }
     }
 
     pub fn call_here(&self) -> Call<'w> {
@@ -182,10 +194,15 @@ impl<'w> Machine<'w> {
     /// A project's own subclass of a framework's router is made as that is.
     fn inherit_origin(&mut self, call: &mut Call<'w>) {
         let class = call.target.or_else(|| self.symbol_of(call.callee));
-        let Some(class) = class.filter(|it| it.definition().kind.is_type() && call.origin.is_none()) else {
+        let Some(class) =
+            class.filter(|it| it.definition().kind.is_type() && call.origin.is_none())
+        else {
             return;
         };
-        let mut bases = class.bases().into_iter().filter_map(|it| self.survey.origin(it));
+        let mut bases = class
+            .bases()
+            .into_iter()
+            .filter_map(|it| self.survey.origin(it));
         let is_router = |it: &Origin| {
             let mut frameworks = self.survey.frameworks_of(call.file);
             frameworks.any(|one| one.owns(&it.package) && has(one.routers, it.leaf()))
@@ -211,7 +228,11 @@ impl<'w> Machine<'w> {
             false => self.peek(call.receiver),
         };
         let survey = self.survey;
-        let owners = || survey.frameworks_of(call.file).filter(|it| call.is(it) || has(it.loose, &call.name));
+        let owners = || {
+            survey
+                .frameworks_of(call.file)
+                .filter(|it| call.is(it) || has(it.loose, &call.name))
+        };
         if self.framework_of(receiver).is_none() {
             if let Some(result) = owners().find_map(|it| (it.call)(self, call)) {
                 return Some(result);
@@ -224,7 +245,8 @@ impl<'w> Machine<'w> {
             }
         }
         let framework = self.framework_of(receiver)?;
-        let is_own = call.origin.is_none() && (call.target.is_some() || matches!(call.callee, Value::Code(_)));
+        let is_own = call.origin.is_none()
+            && (call.target.is_some() || matches!(call.callee, Value::Code(_)));
         if is_own && (call.is_bare || !has(framework.triggers, &call.name)) {
             return None;
         }

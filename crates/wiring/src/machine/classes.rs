@@ -213,7 +213,11 @@ impl<'w> Machine<'w> {
         self.calls_in(id, &self.declaration(id).decorators)
     }
 
-    pub fn calls_in(&mut self, id: CodeId, all: impl IntoIterator<Item = &'w Expr>) -> Vec<Rc<Call<'w>>> {
+    pub fn calls_in(
+        &mut self,
+        id: CodeId,
+        all: impl IntoIterator<Item = &'w Expr>,
+    ) -> Vec<Rc<Call<'w>>> {
         let one = |m: &mut Self, expr: &'w Expr| match expr {
             Expr::Call(invocation) => m.prepare(invocation),
             bare => m.call_of(bare, bare.word().map_or(0, |it| it.line)),
@@ -236,8 +240,13 @@ impl<'w> Machine<'w> {
     pub(super) fn literal(&mut self, call: &Call<'w>) -> Option<Value<'w>> {
         let is_literal = matches!(self.family(call.file), Some(Family::Go | Family::Rust));
         let class = call.target.or_else(|| self.symbol_of(call.callee));
-        let class = class.filter(|it| is_literal && !it.definition().kind.is_function() && !is_variable(*it))?;
-        let fields: Vec<_> = class.members().into_iter().filter(|&it| is_variable(it)).collect();
+        let class = class
+            .filter(|it| is_literal && !it.definition().kind.is_function() && !is_variable(*it))?;
+        let fields: Vec<_> = class
+            .members()
+            .into_iter()
+            .filter(|&it| is_variable(it))
+            .collect();
         let Value::List(id) = call.at(0) else {
             return Some(call.at(0));
         };

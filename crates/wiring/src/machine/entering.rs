@@ -14,7 +14,8 @@ const MOST_IMPLEMENTATIONS: usize = 100;
 
 impl<'w> Machine<'w> {
     pub(super) fn is_eager(&mut self, call: &Call<'w>) -> bool {
-        if call.origin.is_some() && call.target.is_none() && !matches!(call.callee, Value::Code(_)) {
+        if call.origin.is_some() && call.target.is_none() && !matches!(call.callee, Value::Code(_))
+        {
             return false;
         }
         let is_marked = match (self.peek(call.callee), call.target) {
@@ -27,7 +28,9 @@ impl<'w> Machine<'w> {
         if self.seeks_requests {
             return is_marked && given.any(|it| self.holds_path(it));
         }
-        let is_near = call.target.is_some_and(|it| !self.survey.marks(it.file).is_empty());
+        let is_near = call
+            .target
+            .is_some_and(|it| !self.survey.marks(it.file).is_empty());
         is_marked
             || is_near && self.frame.ambient.is_some()
             || given.chain([call.receiver]).any(|it| self.holds_router(it))
@@ -56,7 +59,8 @@ impl<'w> Machine<'w> {
     }
 
     fn holds_path(&mut self, value: Value<'w>) -> bool {
-        let is_string = matches!(value, Value::Text(_)) || matches!(self.thing(value), Some(Thing::Joined(_)));
+        let is_string =
+            matches!(value, Value::Text(_)) || matches!(self.thing(value), Some(Thing::Joined(_)));
         is_string && self.text(value).is_some_and(|it| it.contains('/'))
     }
 
@@ -74,7 +78,10 @@ impl<'w> Machine<'w> {
             // A framework's own code is known by its file here, and is not followed.
             return None;
         }
-        if let Some(declared) = call.target.filter(|it| it.has(DefinitionFlags::ABSTRACT) && !is_variable(*it)) {
+        if let Some(declared) = call
+            .target
+            .filter(|it| it.has(DefinitionFlags::ABSTRACT) && !is_variable(*it))
+        {
             let mut results = Vec::new();
             for method in declared.overrides().into_iter().take(MOST_IMPLEMENTATIONS) {
                 if self.is_symbol_marked(method)
@@ -96,7 +103,12 @@ impl<'w> Machine<'w> {
     }
 
     /// Calls a function that a framework was handed. `this` is the object that a builder's block runs on.
-    pub fn call_back(&mut self, function: Value<'w>, this: Option<Value<'w>>, arguments: &[Value<'w>]) -> Value<'w> {
+    pub fn call_back(
+        &mut self,
+        function: Value<'w>,
+        this: Option<Value<'w>>,
+        arguments: &[Value<'w>],
+    ) -> Value<'w> {
         let Value::Code(code) = self.force(function) else {
             return Value::Unknown;
         };
@@ -104,12 +116,24 @@ impl<'w> Machine<'w> {
             Some(&Thing::Member { of, .. }) => Some(of),
             _ => None,
         };
-        self.enter(code, &self.call_to(function, arguments.to_vec()), this.or(bound))
+        self.enter(
+            code,
+            &self.call_to(function, arguments.to_vec()),
+            this.or(bound),
+        )
     }
 
-    pub(super) fn enter(&mut self, id: CodeId, call: &Call<'w>, this: Option<Value<'w>>) -> Value<'w> {
+    pub(super) fn enter(
+        &mut self,
+        id: CodeId,
+        call: &Call<'w>,
+        this: Option<Value<'w>>,
+    ) -> Value<'w> {
         let key = self.key_of(id);
-        if self.stack.len() >= MOST_ENTERED || self.stack.contains(&key) || self.declaration(id).kind != Kind::Function {
+        if self.stack.len() >= MOST_ENTERED
+            || self.stack.contains(&key)
+            || self.declaration(id).kind != Kind::Function
+        {
             return Value::Unknown;
         }
         self.runs.note_entry(key, self.frame.run);
@@ -133,7 +157,8 @@ impl<'w> Machine<'w> {
         self.runs.site.take_if(|it| it.2 == self.stack.len());
         self.stack.pop();
         let mut results = self.returns.split_off(first_return);
-        if results.is_empty() || self.framework_of(last).is_some() || matches!(last, Value::List(_)) {
+        if results.is_empty() || self.framework_of(last).is_some() || matches!(last, Value::List(_))
+        {
             results.push(last);
         }
         results.reverse();
@@ -151,9 +176,13 @@ impl<'w> Machine<'w> {
                 Expr::Name(word) => &*word.text,
                 _ => "",
             };
-            let named = keywords.iter().position(|it| *it.0 == *name.trim_start_matches('$'));
+            let named = keywords
+                .iter()
+                .position(|it| *it.0 == *name.trim_start_matches('$'));
             let given = match parameter.takes {
-                Takes::Receiver if !call.is_bare && call.arguments.len() < declaration.parameters.len() => {
+                Takes::Receiver
+                    if !call.is_bare && call.arguments.len() < declaration.parameters.len() =>
+                {
                     Some(call.receiver)
                 }
                 Takes::Rest => Some(self.new_list(rest.by_ref().collect())),
@@ -162,7 +191,9 @@ impl<'w> Machine<'w> {
                     (keywords.drain(..)).for_each(|it| self.set_field(record, it.0, it.1));
                     Some(record)
                 }
-                _ => named.map(|it| keywords.remove(it).1).or_else(|| rest.next()),
+                _ => named
+                    .map(|it| keywords.remove(it).1)
+                    .or_else(|| rest.next()),
             };
             let default = || parameter.default.as_ref();
             let value = given.or_else(|| default().map(|it| self.evaluate(it)));

@@ -35,7 +35,9 @@ impl<'w> Machine<'w> {
     pub(super) fn next(&mut self, value: Value<'w>, is_deep: bool) -> Option<Value<'w>> {
         let may_read = |m: &Self, file| is_deep || !m.survey.marks(file).is_empty();
         self.step(|m| match value {
-            Value::Symbol(it) if may_read(m, it.file) || m.globals.contains_key(&it) => m.value_of(it),
+            Value::Symbol(it) if may_read(m, it.file) || m.globals.contains_key(&it) => {
+                m.value_of(it)
+            }
             Value::Module(file) if may_read(m, file) => m.whole_export(file),
             Value::Code(id) if m.declaration(id).kind == Kind::Field => m.field_value(id),
             Value::Object(id) => m.objects[id].result.or_else(|| m.work_out(id, is_deep)),
@@ -48,7 +50,9 @@ impl<'w> Machine<'w> {
         // While it is being worked out, a thing that meets itself is unknown.
         self.objects[id].result = Some(Value::Unknown);
         let (found, is_final) = match thing {
-            Thing::Member { of, name, target } => (self.find_member(of, &name, target, is_deep), false),
+            Thing::Member { of, name, target } => {
+                (self.find_member(of, &name, target, is_deep), false)
+            }
             Thing::Indexed(of, key) => (self.element(of, key, is_deep), false),
             Thing::Joined(parts) => (self.join(&parts, is_deep), true),
             Thing::Either(all) => {
@@ -77,13 +81,19 @@ impl<'w> Machine<'w> {
             (Value::Router(_), _) => 5,
             (Value::Text(id), _) if self.texts[id].contains(HOLE) => 2,
             (Value::Text(_), _) => 4,
-            (Value::List(_) | Value::Code(_), _) | (_, Some(Thing::Record | Thing::Instance(_))) => 3,
+            (Value::List(_) | Value::Code(_), _)
+            | (_, Some(Thing::Record | Thing::Instance(_))) => 3,
             (Value::Unknown | Value::Nothing, _) => 0,
             _ => 1,
         }
     }
 
-    pub(super) fn member(&mut self, of: Value<'w>, name: &str, target: Option<Symbol<'w>>) -> Value<'w> {
+    pub(super) fn member(
+        &mut self,
+        of: Value<'w>,
+        name: &str,
+        target: Option<Symbol<'w>>,
+    ) -> Value<'w> {
         self.own_field(of, name).unwrap_or_else(|| {
             self.new_object(Thing::Member {
                 of,
@@ -112,7 +122,11 @@ impl<'w> Machine<'w> {
         let of = self.resolve(of, is_deep);
         if let (Value::List(id), Some(field)) = (of, target) {
             // A struct that is written without its type and its keys.
-            let fields = field.parent()?.members().into_iter().filter(|&it| is_variable(it));
+            let fields = field
+                .parent()?
+                .members()
+                .into_iter()
+                .filter(|&it| is_variable(it));
             let mut pairs = fields.zip(&self.lists[id]);
             return pairs.find(|it| it.0 == field).map(|it| *it.1);
         }
@@ -133,11 +147,14 @@ impl<'w> Machine<'w> {
 
     /// Of a value that has been worked out.
     pub fn field(&mut self, of: Value<'w>, name: &str) -> Option<Value<'w>> {
-        self.own_field(of, name).or_else(|| match (of, self.thing(of)) {
-            (Value::Code(class), _) | (_, Some(&Thing::Instance(class))) => self.inherited(class, name),
-            (Value::Module(file), _) => self.member_of_module(file, name),
-            _ => None,
-        })
+        self.own_field(of, name)
+            .or_else(|| match (of, self.thing(of)) {
+                (Value::Code(class), _) | (_, Some(&Thing::Instance(class))) => {
+                    self.inherited(class, name)
+                }
+                (Value::Module(file), _) => self.member_of_module(file, name),
+                _ => None,
+            })
     }
 
     /// A field of a record, an object or a class; nothing if it has none.
@@ -159,8 +176,13 @@ impl<'w> Machine<'w> {
 
     fn join(&mut self, parts: &[Value<'w>], is_deep: bool) -> Option<Value<'w>> {
         let parts: Vec<_> = parts.iter().map(|&it| self.resolve(it, is_deep)).collect();
-        if parts.iter().any(|it| matches!(it, Value::List(_) | Value::Router(_))) {
-            let spread = parts.into_iter().map(|it| self.new_object(Thing::Spread(it)));
+        if parts
+            .iter()
+            .any(|it| matches!(it, Value::List(_) | Value::Router(_)))
+        {
+            let spread = parts
+                .into_iter()
+                .map(|it| self.new_object(Thing::Spread(it)));
             let spread = spread.collect();
             return Some(self.new_list(spread));
         }

@@ -47,16 +47,28 @@ impl<'w> Machine<'w> {
         };
         match (value, self.thing(value).cloned()) {
             (Value::Router(_), _) => return found(value),
-            (Value::Code(id), _) if self.declaration(id).kind != Kind::Field => return found(value),
-            (_, Some(Thing::Called(call))) => return self.step(|m| m.unwrapped_call(value, &call, left)),
-            (_, Some(Thing::Either(all))) => return all.iter().find_map(|&it| self.unwrapped(it, left)),
-            (_, Some(Thing::Member { of, name, .. })) if has(BINDERS, &name) => return self.unwrapped(of, left),
+            (Value::Code(id), _) if self.declaration(id).kind != Kind::Field => {
+                return found(value);
+            }
+            (_, Some(Thing::Called(call))) => {
+                return self.step(|m| m.unwrapped_call(value, &call, left));
+            }
+            (_, Some(Thing::Either(all))) => {
+                return all.iter().find_map(|&it| self.unwrapped(it, left));
+            }
+            (_, Some(Thing::Member { of, name, .. })) if has(BINDERS, &name) => {
+                return self.unwrapped(of, left);
+            }
             _ => {}
         }
         let symbol = self.symbol_of(value);
         if symbol.is_some_and(|it| !is_variable(it)) {
             let decorated = self.peek(value);
-            return found(if matches!(decorated, Value::Router(_)) { decorated } else { value });
+            return found(if matches!(decorated, Value::Router(_)) {
+                decorated
+            } else {
+                value
+            });
         }
         let next = self.next(value, true).filter(|&it| it != value)?;
         let mut held = self.unwrapped(next, left)?;
@@ -70,15 +82,28 @@ impl<'w> Machine<'w> {
         Some(held)
     }
 
-    fn unwrapped_call(&mut self, value: Value<'w>, call: &Rc<Call<'w>>, left: usize) -> Option<Unwrapped<'w>> {
-        let is_near = call.target.is_some_and(|it| !self.survey.marks(it.file).is_empty());
-        let result = self.next(value, is_near && call.origin.is_none()).filter(|&it| it != value);
+    fn unwrapped_call(
+        &mut self,
+        value: Value<'w>,
+        call: &Rc<Call<'w>>,
+        left: usize,
+    ) -> Option<Unwrapped<'w>> {
+        let is_near = call
+            .target
+            .is_some_and(|it| !self.survey.marks(it.file).is_empty());
+        let result = self
+            .next(value, is_near && call.origin.is_none())
+            .filter(|&it| it != value);
         let made = result.and_then(|it| self.unwrapped(it, left));
         if let Some(made) = made.filter(|it| matches!(it.inner, Value::Router(_))) {
             return Some(made);
         }
         let binds = has(BINDERS, &call.name);
-        let given = if binds { &[call.receiver][..] } else { &call.arguments };
+        let given = if binds {
+            &[call.receiver][..]
+        } else {
+            &call.arguments
+        };
         let is_factory = |m: &Self, it| {
             let made = m.call_behind(it).filter(|it| it.target.is_some());
             made.is_some_and(|it| it.name.to_lowercase().contains("handle"))
@@ -95,7 +120,9 @@ impl<'w> Machine<'w> {
 
     /// What has no place in the project is placed at `file` and `line`.
     pub fn handler(&mut self, value: Value<'w>, file: FileId, line: u32) -> Handler {
-        let factory = self.call_behind(value).and_then(|it| it.target.or(self.symbol_of(it.callee)));
+        let factory = self
+            .call_behind(value)
+            .and_then(|it| it.target.or(self.symbol_of(it.callee)));
         let class = match self.thing(value) {
             Some(&Thing::Instance(class)) => self.symbol_of(Value::Code(class)),
             _ => None,
@@ -112,7 +139,8 @@ impl<'w> Machine<'w> {
             if let Some(named) = self.graph.symbols(file).find(is_it) {
                 return handler_at(named);
             }
-            (handler.file, handler.line, handler.last_line) = (file, *lines.start(), Some(*lines.end()));
+            (handler.file, handler.line, handler.last_line) =
+                (file, *lines.start(), Some(*lines.end()));
         }
         handler
     }
@@ -120,7 +148,11 @@ impl<'w> Machine<'w> {
     pub fn guard(&mut self, value: Value<'w>) -> Guard {
         let mut value = value;
         while let Some(adapter) = self.call_behind(value).filter(|it| has(ADAPTERS, &it.name)) {
-            value = adapter.arguments.last().copied().unwrap_or(adapter.get(0, "dependency"));
+            value = adapter
+                .arguments
+                .last()
+                .copied()
+                .unwrap_or(adapter.get(0, "dependency"));
         }
         match self.call_behind(value) {
             Some(call) => self.guard_by(&call),
@@ -136,11 +168,18 @@ impl<'w> Machine<'w> {
         if has(ADAPTERS, &call.name) && call.at(0) != Value::Nothing {
             return self.guard(call.at(0));
         }
-        let first = call.keywords.first().map_or(call.at(0), |it| call.arguments.first().copied().unwrap_or(it.1));
+        let first = call.keywords.first().map_or(call.at(0), |it| {
+            call.arguments.first().copied().unwrap_or(it.1)
+        });
         // Middleware from outside may be given a key or a password, which no answer prints.
-        let is_own = call.target.is_some() || call.name.starts_with(char::is_uppercase) && call.is_bare;
+        let is_own =
+            call.target.is_some() || call.name.starts_with(char::is_uppercase) && call.is_bare;
         let detail = match first {
-            Value::Text(id) if is_own && self.texts[id].len() <= MOST_DETAIL_BYTES && !self.texts[id].is_empty() => {
+            Value::Text(id)
+                if is_own
+                    && self.texts[id].len() <= MOST_DETAIL_BYTES
+                    && !self.texts[id].is_empty() =>
+            {
                 format!("({})", self.texts[id])
             }
             _ => String::new(),
@@ -178,7 +217,9 @@ impl<'w> Machine<'w> {
     }
 
     pub fn guards_by(&mut self, wrappers: &[Rc<Call<'w>>]) -> Vec<Guard> {
-        let real = wrappers.iter().filter(|it| !has(ADAPTERS, &it.name) && !has(BINDERS, &it.name));
+        let real = wrappers
+            .iter()
+            .filter(|it| !has(ADAPTERS, &it.name) && !has(BINDERS, &it.name));
         real.map(|it| self.guard_by(it)).collect()
     }
 }
@@ -187,12 +228,21 @@ impl<'w> Machine<'w> {
 pub(crate) fn handler_at(symbol: Symbol<'_>) -> Handler {
     let (definition, mut parts) = (symbol.definition(), Vec::<Symbol<'_>>::new());
     let (mut classes, mut next) = (vec![symbol], 0);
-    while let Some(&class) = classes.get(next).filter(|_| definition.kind.is_type() && next < MOST_ANCESTORS) {
+    while let Some(&class) = classes
+        .get(next)
+        .filter(|_| definition.kind.is_type() && next < MOST_ANCESTORS)
+    {
         let mut own = class.members();
         own.retain(|it| it.definition().kind.is_function());
         parts.extend(own);
-        let bases = class.bases().into_iter().filter(|it| it.edge.kind == EdgeKind::Inherit);
-        let new: Vec<_> = bases.filter_map(|it| it.target()).filter(|it| !classes.contains(it)).collect();
+        let bases = class
+            .bases()
+            .into_iter()
+            .filter(|it| it.edge.kind == EdgeKind::Inherit);
+        let new: Vec<_> = bases
+            .filter_map(|it| it.target())
+            .filter(|it| !classes.contains(it))
+            .collect();
         classes.extend(new);
         next += 1;
     }

@@ -37,8 +37,8 @@ pub(crate) use runs::RunId;
 pub(crate) use values::{CodeId, Value};
 
 use crate::dispatch::Signals;
-use crate::requests::AllSent;
 pub(crate) use crate::paths::HOLE;
+use crate::requests::AllSent;
 use crate::routers::{RouterId, Routers};
 use crate::sketch::Sketches;
 use crate::survey::Survey;
@@ -89,7 +89,7 @@ pub(crate) struct Machine<'w> {
     /// What functions have assigned to variables outside them.
     globals: FxHashMap<Symbol<'w>, Value<'w>>,
     remembered: FxHashMap<String, Value<'w>>,
- runs: runs::Runs,
+    runs: runs::Runs,
 }
 
 impl<'w> Machine<'w> {
@@ -100,7 +100,7 @@ impl<'w> Machine<'w> {
             survey,
             routers: Routers::default(),
             signals: Vec::new(),
- requests: Vec::new(),
+            requests: Vec::new(),
             seeks_requests: false,
             sketches,
             frame: Frame {
@@ -124,7 +124,7 @@ impl<'w> Machine<'w> {
             named_codes: FxHashMap::default(),
             globals: FxHashMap::default(),
             remembered: FxHashMap::default(),
- runs: runs::Runs::default(),
+            runs: runs::Runs::default(),
         }
     }
 

@@ -23,8 +23,15 @@ impl<'w> Machine<'w> {
             .filter(|it| facts.spells(it.1.name, &word.text))
             .map(|it| it.0)
             .collect();
-        let place = if named.len() > 1 { self.place_on_line(word) } else { 0 };
-        named.get(place).or(named.last()).map_or(Vec::new(), |&it| self.links_of(it))
+        let place = if named.len() > 1 {
+            self.place_on_line(word)
+        } else {
+            0
+        };
+        named
+            .get(place)
+            .or(named.last())
+            .map_or(Vec::new(), |&it| self.links_of(it))
     }
 
     fn links_of(&self, reference: usize) -> Vec<Link<'w>> {
@@ -39,7 +46,10 @@ impl<'w> Machine<'w> {
 
     /// How often a word stands before itself on its line, outside quotes.
     fn place_on_line(&self, word: &Word) -> usize {
-        let text = self.graph.text(self.frame.file).map_or("", |it| it.as_str());
+        let text = self
+            .graph
+            .text(self.frame.file)
+            .map_or("", |it| it.as_str());
         let before = text.get(..word.offset as usize).unwrap_or_default();
         let line = before.rsplit('\n').next().unwrap_or_default();
         let code = line.split(['"', '\'']).step_by(2);
@@ -97,7 +107,9 @@ impl<'w> Machine<'w> {
             _ if link.edge.evidence == Evidence::Ambiguous => None,
             Target::Symbol(_) => link.target().map(Value::Symbol),
             Target::File(file) => Some(Value::Module(file)),
-            Target::Outside(_) => Some(self.new_object(Thing::Outside(Origin::of(link.outside()?)))),
+            Target::Outside(_) => {
+                Some(self.new_object(Thing::Outside(Origin::of(link.outside()?))))
+            }
             Target::Folder(_) | Target::None => None,
         })
     }
@@ -108,7 +120,8 @@ impl<'w> Machine<'w> {
             return Vec::new();
         };
         let mut bindings = facts.bindings.iter();
-        let alias = bindings.find(|it| it.flags.contains(BindingFlags::ALIAS) && facts.spells(it.name, name));
+        let alias = bindings
+            .find(|it| it.flags.contains(BindingFlags::ALIAS) && facts.spells(it.name, name));
         let Some(term) = alias.and_then(|it| it.value) else {
             return Vec::new();
         };
@@ -125,7 +138,9 @@ impl<'w> Machine<'w> {
     pub(super) fn required(&mut self, specifier: &str, line: u32) -> Option<Value<'w>> {
         let links = self.graph.links(self.frame.file);
         self.linked(links.filter(|it| {
-            it.edge.kind == EdgeKind::Import && it.name() == specifier && it.line().abs_diff(line) <= 1
+            it.edge.kind == EdgeKind::Import
+                && it.name() == specifier
+                && it.line().abs_diff(line) <= 1
         }))
     }
 
@@ -135,17 +150,22 @@ impl<'w> Machine<'w> {
         }
         let (file, name, definition) = (symbol.file, symbol.name(), symbol.definition());
         let is_top = symbol.parent().is_none();
-        let is_rebound = self.family(file) == Some(Family::Python) && !definition.decorators.is_empty();
+        let is_rebound =
+            self.family(file) == Some(Family::Python) && !definition.decorators.is_empty();
         if !self.survey.marks(file).is_empty() {
             self.run_top(file);
-            if is_top && is_rebound && let Some(decorated) = self.member_of_module(file, name) {
+            if is_top
+                && is_rebound
+                && let Some(decorated) = self.member_of_module(file, name)
+            {
                 return Some(decorated);
             }
         }
         let sketch = self.sketches.of(file);
         let unnamed = || {
             let mut all = sketch.declarations.iter();
-            let place = all.rposition(|it| it.first_line == definition.line && it.name.text.is_empty());
+            let place =
+                all.rposition(|it| it.first_line == definition.line && it.name.text.is_empty());
             place.filter(|_| !is_variable(symbol)).map(|it| it as u32)
         };
         if let Some(index) = sketch.find(name, definition.line).or_else(unnamed) {
@@ -227,11 +247,19 @@ impl<'w> Machine<'w> {
                 (_, Some(Thing::Opaque(name))) => (*name, None),
                 (_, Some(Thing::Outside(it))) if it.name.is_empty() => {
                     let mut parts = it.package.rsplit('/');
-                    let is_version = |it: &str| it.strip_prefix('v').is_some_and(|it| it.parse::<u8>().is_ok());
+                    let is_version = |it: &str| {
+                        it.strip_prefix('v')
+                            .is_some_and(|it| it.parse::<u8>().is_ok())
+                    };
                     (parts.find(|it| !is_version(it)).unwrap_or_default(), None)
                 }
                 (_, Some(Thing::Outside(it))) => (it.leaf(), None),
-                (_, Some(Thing::Member { target: Some(it), .. })) => (it.name(), None),
+                (
+                    _,
+                    Some(Thing::Member {
+                        target: Some(it), ..
+                    }),
+                ) => (it.name(), None),
                 (_, Some(Thing::Member { of, name, .. })) => (&**name, Some(*of)),
                 (_, Some(Thing::Called(call))) => ("", Some(call.callee)),
                 (_, Some(Thing::Indexed(of, _) | Thing::Spread(of))) => ("", Some(*of)),
@@ -251,6 +279,7 @@ impl<'w> Machine<'w> {
     /// The last name of that, or the string that it stands for.
     pub fn last_word(&mut self, value: Value<'w>) -> String {
         let written = self.written(value);
-        (self.text(value)).unwrap_or_else(|| written.rsplit('.').next().unwrap_or_default().to_owned())
+        (self.text(value))
+            .unwrap_or_else(|| written.rsplit('.').next().unwrap_or_default().to_owned())
     }
 }

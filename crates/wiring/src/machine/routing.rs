@@ -21,7 +21,12 @@ const MANIFESTS: [&str; 8] = [
 ];
 
 impl<'w> Machine<'w> {
-    pub fn new_router(&mut self, framework: &'static Framework, prefix: String, is_app: bool) -> RouterId {
+    pub fn new_router(
+        &mut self,
+        framework: &'static Framework,
+        prefix: String,
+        is_app: bool,
+    ) -> RouterId {
         let id = self.routers.add(framework);
         (self.routers[id].prefix, self.routers[id].is_app) = (prefix, is_app);
         id
@@ -32,7 +37,9 @@ impl<'w> Machine<'w> {
             let mut paths = MANIFESTS.iter().filter_map(|it| join_path(folder, it));
             paths.any(|it| self.graph.files().find(&it).is_some())
         };
-        folders_from(folder_of(self.path(file))).find(has_manifest).unwrap_or_default()
+        folders_from(folder_of(self.path(file)))
+            .find(has_manifest)
+            .unwrap_or_default()
     }
 
     /// The one router of a framework that finds routes by itself, for the application that a file is in.
@@ -65,7 +72,13 @@ impl<'w> Machine<'w> {
         all
     }
 
-    fn entry(&mut self, router: RouterId, at: (FileId, u32), kind: EntryKind, path: &str) -> EntryId {
+    fn entry(
+        &mut self,
+        router: RouterId,
+        at: (FileId, u32),
+        kind: EntryKind,
+        path: &str,
+    ) -> EntryId {
         self.routers.push(Entry {
             router,
             kind,
@@ -80,11 +93,23 @@ impl<'w> Machine<'w> {
     }
 
     /// A route that counts once it has a handler. With no methods, it takes any.
-    pub fn route(&mut self, router: RouterId, call: &Call<'w>, methods: &[String], path: &str) -> EntryId {
+    pub fn route(
+        &mut self,
+        router: RouterId,
+        call: &Call<'w>,
+        methods: &[String],
+        path: &str,
+    ) -> EntryId {
         self.route_at(router, (call.file, call.line), methods, path)
     }
 
-    pub fn route_at(&mut self, router: RouterId, at: (FileId, u32), methods: &[String], path: &str) -> EntryId {
+    pub fn route_at(
+        &mut self,
+        router: RouterId,
+        at: (FileId, u32),
+        methods: &[String],
+        path: &str,
+    ) -> EntryId {
         let id = self.entry(router, at, EntryKind::Open, path);
         self.routers[id].methods = methods.iter().map(|it| it.to_uppercase()).collect();
         id
@@ -105,7 +130,14 @@ impl<'w> Machine<'w> {
     }
 
     /// A route whose last value handles it, after the others.
-    pub fn chain(&mut self, router: RouterId, call: &Call<'w>, methods: &[String], path: &str, chain: &[Value<'w>]) -> EntryId {
+    pub fn chain(
+        &mut self,
+        router: RouterId,
+        call: &Call<'w>,
+        methods: &[String],
+        path: &str,
+        chain: &[Value<'w>],
+    ) -> EntryId {
         let (id, mut chain) = (self.route(router, call, methods, path), self.flat(chain));
         let handler = chain.pop().unwrap_or(Value::Nothing);
         self.routers[id].guards = self.guards(&chain);
@@ -114,9 +146,19 @@ impl<'w> Machine<'w> {
     }
 
     /// The routes of an annotated method: each of its paths under each of its class's prefixes.
-    pub fn declared(&mut self, router: RouterId, annotation: &Call<'w>, methods: &[String], (prefixes, paths): (&[String], &[String]), method: CodeId, guards: &[Guard]) -> Vec<EntryId> {
+    pub fn declared(
+        &mut self,
+        router: RouterId,
+        annotation: &Call<'w>,
+        methods: &[String],
+        (prefixes, paths): (&[String], &[String]),
+        method: CodeId,
+        guards: &[Guard],
+    ) -> Vec<EntryId> {
         let joining = self.routers[router].framework.joining;
-        let whole = prefixes.iter().flat_map(|head| paths.iter().map(|tail| joining.join(head, tail)));
+        let whole = prefixes
+            .iter()
+            .flat_map(|head| paths.iter().map(|tail| joining.join(head, tail)));
         let add = |path: String| {
             let entry = self.route(router, annotation, methods, &path);
             self.routers[entry].guards = guards.to_vec();
@@ -130,19 +172,41 @@ impl<'w> Machine<'w> {
     pub fn split(&mut self, whole: EntryId, by_verb: Vec<(String, CodeId)>) {
         for (verb, method) in by_verb {
             self.routers[whole].kind = EntryKind::Open;
-            let entry = self.routers.push(Entry { methods: vec![verb], ..self.routers[whole].clone() });
+            let entry = self.routers.push(Entry {
+                methods: vec![verb],
+                ..self.routers[whole].clone()
+            });
             self.handle(entry, Value::Code(method));
             let guards = self.decorator_guards(Value::Code(method));
-            self.routers[entry].guards.extend(guards.into_iter().filter(|it| it.access != Access::Other));
+            self.routers[entry]
+                .guards
+                .extend(guards.into_iter().filter(|it| it.access != Access::Other));
         }
     }
 
-    pub fn mount(&mut self, router: RouterId, call: &Call<'w>, prefix: &str, child: RouterId) -> EntryId {
-        self.entry(router, (call.file, call.line), EntryKind::Mount(child), prefix)
+    pub fn mount(
+        &mut self,
+        router: RouterId,
+        call: &Call<'w>,
+        prefix: &str,
+        child: RouterId,
+    ) -> EntryId {
+        self.entry(
+            router,
+            (call.file, call.line),
+            EntryKind::Mount(child),
+            prefix,
+        )
     }
 
     /// A new router within another, with guards of its own.
-    pub fn group(&mut self, router: RouterId, call: &Call<'w>, prefix: &str, guards: &[Value<'w>]) -> RouterId {
+    pub fn group(
+        &mut self,
+        router: RouterId,
+        call: &Call<'w>,
+        prefix: &str,
+        guards: &[Value<'w>],
+    ) -> RouterId {
         let child = self.routers.add(self.routers[router].framework);
         self.routers[child].notes = self.routers[router].notes.clone();
         let mount = self.mount(router, call, prefix, child);
@@ -156,17 +220,37 @@ impl<'w> Machine<'w> {
         self.protect_paths(router, reach, ANYTHING, guards)
     }
 
-    pub fn protect_paths(&mut self, router: RouterId, reach: Reach, pattern: &str, guards: Vec<Guard>) -> EntryId {
-        let id = self.entry(router, (self.frame.file, 0), EntryKind::Guard(reach), pattern);
+    pub fn protect_paths(
+        &mut self,
+        router: RouterId,
+        reach: Reach,
+        pattern: &str,
+        guards: Vec<Guard>,
+    ) -> EntryId {
+        let id = self.entry(
+            router,
+            (self.frame.file, 0),
+            EntryKind::Guard(reach),
+            pattern,
+        );
         self.routers[id].guards = guards;
         id
     }
 
     /// The HTTP methods that a value names, as strings or as constants.
     pub fn methods_in(&mut self, value: Value<'w>) -> Vec<String> {
-        let words: Vec<String> = self.items(value).into_iter().map(|it| self.last_word(it)).collect();
+        let words: Vec<String> = self
+            .items(value)
+            .into_iter()
+            .map(|it| self.last_word(it))
+            .collect();
         let all = words.iter().flat_map(|it| it.split([',', '|', ' ']));
-        all.filter_map(|it| crate::paths::verb(it.trim_start_matches("Method").trim_start_matches("METHOD_")))
-            .collect()
+        all.filter_map(|it| {
+            crate::paths::verb(
+                it.trim_start_matches("Method")
+                    .trim_start_matches("METHOD_"),
+            )
+        })
+        .collect()
     }
 }

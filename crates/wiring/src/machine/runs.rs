@@ -159,6 +159,7 @@ impl<'w> Machine<'w> {
             return is_named.then(|| self.new_object(Thing::Opaque("")));
         };
         let latest = self.codes[class.0].value;
-        latest.or_else(|| Some(self.construct(class, &self.call_to(Value::Code(class), Vec::new()))))
+        latest
+            .or_else(|| Some(self.construct(class, &self.call_to(Value::Code(class), Vec::new()))))
     }
 }

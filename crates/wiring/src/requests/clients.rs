@@ -14,14 +14,27 @@ const SENDING: &str = "get post put patch delete head options request fetch open
     reverse reverse_lazy url_for url_path_for route";
 /// These build a URL from a route's name.
 const REVERSING: &str = "reverse reverse_lazy url_for url_path_for route";
-const PACKAGES: &str = "requests httpx aiohttp axios ky got node-fetch undici supertest reqwest net/http/httptest";
+const PACKAGES: &str =
+    "requests httpx aiohttp axios ky got node-fetch undici supertest reqwest net/http/httptest";
 /// Parts of the names of frameworks' own clients.
-const CLIENT_NAMES: [&str; 6] = ["Client", "test_client", ".client.", "MockMvc", "NewRequest", "inject"];
+const CLIENT_NAMES: [&str; 6] = [
+    "Client",
+    "test_client",
+    ".client.",
+    "MockMvc",
+    "NewRequest",
+    "inject",
+];
 /// Stands before a route's name, in a string.
 const NAMED: char = '\u{2}';
 
 const fn clients_of(family: Family) -> Framework {
-    Framework { family, loose: SENDING, call, ..Framework::PLAIN }
+    Framework {
+        family,
+        loose: SENDING,
+        call,
+        ..Framework::PLAIN
+    }
 }
 
 pub(super) static CLIENTS: [Framework; 8] = [
@@ -53,12 +66,19 @@ pub(crate) struct Sent {
 }
 
 pub(super) fn may_hold_address(line: &str) -> bool {
-    ["\"/", "'/", "`/", "}/", "://", "reverse", "url_for(", "route(", "client.", "fetch(", "_path"].iter().any(|it| line.contains(it))
+    [
+        "\"/", "'/", "`/", "}/", "://", "reverse", "url_for(", "route(", "client.", "fetch(",
+        "_path",
+    ]
+    .iter()
+    .any(|it| line.contains(it))
 }
 
 fn call<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> Made<'w> {
     if has(REVERSING, &call.name) {
-        let name = m.text(call.get(0, "viewname endpoint")).filter(|it| !it.contains('/'))?;
+        let name = m
+            .text(call.get(0, "viewname endpoint"))
+            .filter(|it| !it.contains('/'))?;
         return Some(m.new_text(&format!("{NAMED}{name}")));
     }
     let is_known = call.origin.as_ref().is_some_and(|it| {
@@ -67,26 +87,61 @@ fn call<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> Made<'w> {
             || ["fetch", "window.fetch"].contains(&it.name.as_str()) && call.target.is_none()
             || it.package == "net/http" && has("Get Post Head", &it.name)
     });
-    let is_in_test = m.graph.standing_at(call.file, call.line).map_or(m.graph.files()[call.file].role, |it| it.role());
+    let is_in_test = m
+        .graph
+        .standing_at(call.file, call.line)
+        .map_or(m.graph.files()[call.file].role, |it| it.role());
     let registers = call.from(1).iter().any(|&it| m.is_code(it)) || call.block().is_some();
     let is_own = call.target.is_some() && call.origin.is_none();
     let is_file = call.is_bare && call.name == "open";
-    if !is_known && (is_in_test != FileRole::Test || registers || is_own || is_file || m.is_decorating(call)) {
+    if !is_known
+        && (is_in_test != FileRole::Test || registers || is_own || is_file || m.is_decorating(call))
+    {
         return None;
     }
     let mut given: Vec<Value<'w>> = call.arguments.iter().take(3).copied().collect();
     given.extend(["url", "path"].map(|it| m.option(call, it)));
     let texts: Vec<Option<String>> = given.iter().map(|&it| m.text(it)).collect();
-    let by_name = ["AsJsonAsync", "FromJsonAsync", "StringAsync", "Async", "Json", ""].iter();
-    let by_name = by_name.filter_map(|it| verb(call.name.strip_suffix(it)?)).next();
-    let by_place = texts.iter().take(2).flatten().find_map(|it| verb(it)).or_else(|| {
-        let constants = given.iter().take(2).filter(|&&it| m.origin_of(it).is_some()).copied().collect::<Vec<_>>();
-        constants.into_iter().find_map(|it| m.methods_in(it).pop())
-    });
+    let by_name = [
+        "AsJsonAsync",
+        "FromJsonAsync",
+        "StringAsync",
+        "Async",
+        "Json",
+        "",
+    ]
+    .iter();
+    let by_name = by_name
+        .filter_map(|it| verb(call.name.strip_suffix(it)?))
+        .next();
+    let by_place = texts
+        .iter()
+        .take(2)
+        .flatten()
+        .find_map(|it| verb(it))
+        .or_else(|| {
+            let constants = given
+                .iter()
+                .take(2)
+                .filter(|&&it| m.origin_of(it).is_some())
+                .copied()
+                .collect::<Vec<_>>();
+            constants.into_iter().find_map(|it| m.methods_in(it).pop())
+        });
     // What follows the address is a body.
-    let places = if by_name.is_none() && by_place.is_some() { &[1, 2][..] } else { &[0] };
-    let places = places.iter().copied().filter(|&it| it < given.len() - 2).chain(given.len() - 2..given.len());
-    let address = places.filter_map(|it| address(texts[it].as_deref()?, is_known)).next();
+    let places = if by_name.is_none() && by_place.is_some() {
+        &[1, 2][..]
+    } else {
+        &[0]
+    };
+    let places = places
+        .iter()
+        .copied()
+        .filter(|&it| it < given.len() - 2)
+        .chain(given.len() - 2..given.len());
+    let address = places
+        .filter_map(|it| address(texts[it].as_deref()?, is_known))
+        .next();
     let address = address.or_else(|| helper_of_rails(m, call.at(0)))?;
     let method = match (by_name.or(by_place), m.option(call, "method")) {
         (Some(method), _) => Some(method),
@@ -94,9 +149,23 @@ fn call<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> Made<'w> {
         (_, given) => m.methods_in(given).pop(),
     };
     let (file, line) = m.outermost_site(call);
-    let evidence = if is_known { Evidence::Exact } else { Evidence::Inferred };
+    let evidence = if is_known {
+        Evidence::Exact
+    } else {
+        Evidence::Inferred
+    };
     let may_have_base = !call.is_bare || call.name != "fetch";
-    m.requests.push((m.current_run(), Sent { file, line, method, address, may_have_base, evidence }));
+    m.requests.push((
+        m.current_run(),
+        Sent {
+            file,
+            line,
+            method,
+            address,
+            may_have_base,
+            evidence,
+        },
+    ));
     Some(Value::Unknown)
 }
 
@@ -108,7 +177,10 @@ fn address(text: &str, is_client: bool) -> Option<Address> {
     let path = match text.split_once("://").filter(|it| !it.0.contains('/')) {
         Some((_, rest)) => {
             let (host, path) = rest.split_at(rest.find('/')?);
-            let is_own = !host.contains('.') || ["127.0.0.1", "0.0.0.0"].iter().any(|it| host.starts_with(it));
+            let is_own = !host.contains('.')
+                || ["127.0.0.1", "0.0.0.0"]
+                    .iter()
+                    .any(|it| host.starts_with(it));
             is_own.then(|| path.to_owned())?
         }
         None if text.starts_with('/') && !text.starts_with("//") => text.to_owned(),
@@ -122,6 +194,10 @@ fn address(text: &str, is_client: bool) -> Option<Address> {
 /// `users_path` and `user_url(user)`.
 fn helper_of_rails<'w>(m: &Machine<'w>, value: Value<'w>) -> Option<Address> {
     let written = m.written(value);
-    let name = written.strip_suffix("_path").or(written.strip_suffix("_url"))?;
-    m.path(m.call_here().file).ends_with(".rb").then(|| Address::Name(name.to_owned()))
+    let name = written
+        .strip_suffix("_path")
+        .or(written.strip_suffix("_url"))?;
+    m.path(m.call_here().file)
+        .ends_with(".rb")
+        .then(|| Address::Name(name.to_owned()))
 }

@@ -31,8 +31,15 @@ pub(crate) struct Request {
 
 impl Request {
     fn wire(&self, route: &Route) -> Wire {
-        let from = End { name: route.title(), ..self.end.clone() };
-        Wire { from, to: route.handler.clone(), evidence: self.evidence }
+        let from = End {
+            name: route.title(),
+            ..self.end.clone()
+        };
+        Wire {
+            from,
+            to: route.handler.clone(),
+            evidence: self.evidence,
+        }
     }
 }
 
@@ -40,10 +47,17 @@ impl Wiring<'_> {
     /// `route` is an index into [`Wiring::routes`].
     pub fn requests_to(&self, route: usize) -> Vec<Wire> {
         let own = &self.routes().all[route];
-        let mut files = if own.is_http() { self.naming(own) } else { Vec::new() };
+        let mut files = if own.is_http() {
+            self.naming(own)
+        } else {
+            Vec::new()
+        };
         files.sort_by(|&a, &b| self.graph.files().order(a, b));
         files.dedup();
-        let hitting = self.requests_in(&files).into_iter().filter(|it| it.routes.contains(&route));
+        let hitting = self
+            .requests_in(&files)
+            .into_iter()
+            .filter(|it| it.routes.contains(&route));
         hitting.map(|it| it.wire(own)).collect()
     }
 
@@ -54,9 +68,19 @@ impl Wiring<'_> {
         if !lines.clone().any(names_one) || self.routes().all.is_empty() {
             return all;
         }
-        for request in self.requests_in(&[file]).into_iter().filter(|it| lines.contains(&it.end.line)) {
-            all.wires.extend(request.routes.iter().map(|&it| request.wire(&self.routes().all[it])));
-            all.unnamed.extend(request.is_unknown.then_some(request.end));
+        for request in self
+            .requests_in(&[file])
+            .into_iter()
+            .filter(|it| lines.contains(&it.end.line))
+        {
+            all.wires.extend(
+                request
+                    .routes
+                    .iter()
+                    .map(|&it| request.wire(&self.routes().all[it])),
+            );
+            all.unnamed
+                .extend(request.is_unknown.then_some(request.end));
         }
         all
     }
@@ -68,7 +92,8 @@ impl Wiring<'_> {
             let mut files = all.min_by_key(Vec::len).unwrap_or_default();
             files.retain(|&file| {
                 let text = || self.graph.text(file).map_or("", |it| it.as_str());
-                self.graph.files()[file].language.is_some() && texts.iter().any(|it| text().contains(it))
+                self.graph.files()[file].language.is_some()
+                    && texts.iter().any(|it| text().contains(it))
             });
             files
         };
@@ -76,12 +101,21 @@ impl Wiring<'_> {
             Some(last) => spelling(last, &['/', '"', '\'', '`'].map(|it| format!("{it}{last}"))),
             None => {
                 let texts = ['"', '\'', '`'].map(|it| format!("({it}/"));
-                ["client", "request", "fetch"].iter().flat_map(|it| spelling(it, &texts)).collect()
+                ["client", "request", "fetch"]
+                    .iter()
+                    .flat_map(|it| spelling(it, &texts))
+                    .collect()
             }
         };
         if let Some(name) = &route.name {
-            files.extend(spelling(name, &['"', '\''].map(|it| format!("{it}{name}{it}"))));
-            files.extend(spelling(&format!("{name}_path"), std::slice::from_ref(name)));
+            files.extend(spelling(
+                name,
+                &['"', '\''].map(|it| format!("{it}{name}{it}")),
+            ));
+            files.extend(spelling(
+                &format!("{name}_path"),
+                std::slice::from_ref(name),
+            ));
         }
         files
     }
@@ -89,11 +123,18 @@ impl Wiring<'_> {
     fn requests_in(&self, files: &[FileId]) -> Vec<Request> {
         let routes = self.routes();
         self.found.requests.of(files, |file| {
-            let survey = Survey::of_files(self.graph, CLIENTS.iter().collect(), self.with_wrappers(file));
+            let survey = Survey::of_files(
+                self.graph,
+                CLIENTS.iter().collect(),
+                self.with_wrappers(file),
+            );
             let (mut machine, mut own) = (Machine::new(&self.sketches, &survey, file), Vec::new());
             machine.seeks_requests = true;
             machine.run(&Vec::from_iter((!survey.files.is_empty()).then_some(file)));
-            let sent = machine.requests.iter().filter(|it| it.1.file == file && machine.stands(it.0));
+            let sent = machine
+                .requests
+                .iter()
+                .filter(|it| it.1.file == file && machine.stands(it.0));
             for request in sent.map(|it| aimed(routes, &it.1)) {
                 own.extend((!own.contains(&request)).then_some(request));
             }
@@ -106,9 +147,15 @@ impl Wiring<'_> {
     fn with_wrappers(&self, file: FileId) -> Vec<FileId> {
         let hands_address = |link: &Link<'_>| {
             let line = || self.graph.text(file).map_or("", |it| it.line(link.line()));
-            link.edge.kind == EdgeKind::Call && link.edge.evidence <= Evidence::Inferred && clients::may_hold_address(line())
+            link.edge.kind == EdgeKind::Call
+                && link.edge.evidence <= Evidence::Inferred
+                && clients::may_hold_address(line())
         };
-        let wrappers = self.graph.links(file).filter(hands_address).filter_map(Link::target);
+        let wrappers = self
+            .graph
+            .links(file)
+            .filter(hands_address)
+            .filter_map(Link::target);
         wrappers.map(|it| it.file).chain([file]).collect()
     }
 }
@@ -124,7 +171,10 @@ fn aimed(routes: &Routes, sent: &Sent) -> Request {
         Address::Path(path) => {
             let mut hit = routes.fitting(method, path);
             if hit.is_empty() && sent.may_have_base {
-                (hit, evidence) = (routes.fitting(method, &format!("{HOLE}{path}")), Evidence::Inferred);
+                (hit, evidence) = (
+                    routes.fitting(method, &format!("{HOLE}{path}")),
+                    Evidence::Inferred,
+                );
             }
             if path.starts_with(HOLE) {
                 evidence = Evidence::Inferred;
@@ -132,7 +182,10 @@ fn aimed(routes: &Routes, sent: &Sent) -> Request {
             (path, hit)
         }
     };
-    let mut handlers: Vec<_> = hit.iter().map(|&it| (routes.all[it].handler.file, routes.all[it].handler.line)).collect();
+    let mut handlers: Vec<_> = hit
+        .iter()
+        .map(|&it| (routes.all[it].handler.file, routes.all[it].handler.line))
+        .collect();
     handlers.sort_unstable();
     handlers.dedup();
     match handlers.len() {
@@ -140,7 +193,11 @@ fn aimed(routes: &Routes, sent: &Sent) -> Request {
         2..=MOST_HANDLERS => evidence = Evidence::Ambiguous,
         _ => hit.clear(),
     }
-    let path = text.split('?').next().unwrap_or(text).replace(HOLE, UNKNOWN);
+    let path = text
+        .split('?')
+        .next()
+        .unwrap_or(text)
+        .replace(HOLE, UNKNOWN);
     Request {
         is_unknown: hit.is_empty() && text.contains(HOLE),
         end: End {

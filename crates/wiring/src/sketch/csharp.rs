@@ -13,7 +13,9 @@ pub(super) fn lower(l: &Lowerer<'_>, node: Node<'_>) -> Expr {
         "integer_literal" => text(node),
         "string_literal" | "verbatim_string_literal" | "interpolated_string_expression" => l
             .string(node, |it| {
-                it.children().nth(1).filter(|_| it.kind() == "interpolation")
+                it.children()
+                    .nth(1)
+                    .filter(|_| it.kind() == "interpolation")
             }),
         "generic_name" => l.first(node),
         "member_access_expression" | "qualified_name" => {

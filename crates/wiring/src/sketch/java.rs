@@ -62,7 +62,10 @@ pub(super) fn lower(l: &Lowerer<'_>, node: Node<'_>) -> Expr {
                 ..l.heading(Kind::Function, node, node.field("name"))
             })
         }
-        "class_declaration" | "interface_declaration" | "record_declaration" | "enum_declaration" => {
+        "class_declaration"
+        | "interface_declaration"
+        | "record_declaration"
+        | "enum_declaration" => {
             let interfaces = node.field("interfaces").or(node.part("extends_interfaces"));
             let bases = node.field("superclass").map(|it| l.of(it)).into_iter();
             l.declare(Declaration {
@@ -94,6 +97,10 @@ fn parameters(l: &Lowerer<'_>, node: Node<'_>) -> Vec<Parameter> {
     };
     match node.field("parameters") {
         Some(only) if only.kind() == "identifier" => vec![parameter(only)],
-        list => list.iter().flat_map(|it| it.children()).map(parameter).collect(),
+        list => list
+            .iter()
+            .flat_map(|it| it.children())
+            .map(parameter)
+            .collect(),
     }
 }

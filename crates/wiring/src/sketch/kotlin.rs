@@ -48,9 +48,11 @@ pub(super) fn lower(l: &Lowerer<'_>, node: Node<'_>) -> Expr {
             let mut next = || parts.next().unwrap_or_default();
             each(next(), next(), next())
         }
-        "property_declaration" => {
-            assign(l.of(node.part("variable_declaration")), value(l, node), true)
-        }
+        "property_declaration" => assign(
+            l.of(node.part("variable_declaration")),
+            value(l, node),
+            true,
+        ),
         "assignment" => assign(l.first(node), l.of(node.children().next_back()), false),
         "if_expression" => l.branches(node),
         "jump_expression" => Expr::Return(l.of(node.children().next_back()).into()),
@@ -72,7 +74,10 @@ pub(super) fn lower(l: &Lowerer<'_>, node: Node<'_>) -> Expr {
         }
         "function_declaration" => l.declare(Declaration {
             decorators: annotations(l, node),
-            parameters: parameters(l, of_kind(node.part("function_value_parameters"), "parameter")),
+            parameters: parameters(
+                l,
+                of_kind(node.part("function_value_parameters"), "parameter"),
+            ),
             types: vec![l.of(node.part("user_type"))],
             body: l.of(node.part("function_body")),
             ..l.heading(Kind::Function, node, node.part("simple_identifier"))
@@ -80,7 +85,13 @@ pub(super) fn lower(l: &Lowerer<'_>, node: Node<'_>) -> Expr {
         "companion_object" => l.of(node.part("class_body")),
         "class_declaration" | "object_declaration" => {
             let constructor = node.part("primary_constructor");
-            let base = |it: Node<'_>| l.of(it.part("constructor_invocation").unwrap_or(it).children().next());
+            let base = |it: Node<'_>| {
+                l.of(it
+                    .part("constructor_invocation")
+                    .unwrap_or(it)
+                    .children()
+                    .next())
+            };
             let mut modifiers = of_kind(node.part("modifiers"), "inheritance_modifier");
             l.declare(Declaration {
                 decorators: annotations(l, node),

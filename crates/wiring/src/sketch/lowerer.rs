@@ -204,7 +204,8 @@ impl<'t> Lowerer<'t> {
     /// An `if` or a conditional: the field `condition` runs, and then every other child.
     pub fn branches(&self, node: Node<'_>) -> Expr {
         let before = [node.field("initializer"), node.field("condition")];
-        let is_before = |it: &Node<'_>| before.iter().flatten().any(|one| one.start() == it.start());
+        let is_before =
+            |it: &Node<'_>| before.iter().flatten().any(|one| one.start() == it.start());
         let (first, branches): (Vec<_>, Vec<_>) = node.children().partition(is_before);
         let mut steps: Vec<Expr> = first.into_iter().map(|it| self.of(it)).collect();
         steps.push(Expr::Either(

@@ -74,10 +74,17 @@ pub(super) fn lower(l: &Lowerer<'_>, node: Node<'_>) -> Expr {
             function(l, node)
         }
         "class_declaration" | "trait_declaration" | "interface_declaration" => {
-            let bases = [node.part("base_clause"), node.part("class_interface_clause")];
+            let bases = [
+                node.part("base_clause"),
+                node.part("class_interface_clause"),
+            ];
             l.declare(Declaration {
                 decorators: attributes(l, node),
-                types: bases.into_iter().flatten().flat_map(|it| l.all(it)).collect(),
+                types: bases
+                    .into_iter()
+                    .flatten()
+                    .flat_map(|it| l.all(it))
+                    .collect(),
                 body: l.field(node, "body"),
                 is_abstract: node.has("abstract_modifier") || !node.has("class"),
                 ..l.heading(Kind::Class, node, node.field("name"))
@@ -117,7 +124,11 @@ fn function(l: &Lowerer<'_>, node: Node<'_>) -> Expr {
     steps.push(l.field(node, "body"));
     l.declare(Declaration {
         decorators: attributes(l, node),
-        parameters: list.iter().flat_map(|it| it.children()).map(parameter).collect(),
+        parameters: list
+            .iter()
+            .flat_map(|it| it.children())
+            .map(parameter)
+            .collect(),
         body: Expr::Steps(steps),
         ..l.heading(Kind::Function, node, node.field("name"))
     })

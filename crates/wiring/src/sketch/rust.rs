@@ -50,10 +50,9 @@ pub(super) fn lower(l: &Lowerer<'_>, node: Node<'_>) -> Expr {
         "binary_expression" => l.binary(node, "+"),
         "array_expression" | "tuple_expression" | "tuple_pattern" => Expr::List(l.all(node)),
         "block" => Expr::Scope(l.decorated(node, "attribute_item")),
-        "source_file"
-        | "declaration_list"
-        | "field_declaration_list"
-        | "enum_variant_list" => Expr::Steps(l.decorated(node, "attribute_item")),
+        "source_file" | "declaration_list" | "field_declaration_list" | "enum_variant_list" => {
+            Expr::Steps(l.decorated(node, "attribute_item"))
+        }
         "impl_item" | "mod_item" => Expr::Scope(vec![l.field(node, "body")]),
         "for_expression" => each(
             l.field(node, "pattern"),
@@ -111,7 +110,10 @@ fn tokens(l: &Lowerer<'_>, tree: Node<'_>) -> Arguments {
         value => (None, chain(l, value)),
     };
     let arguments = inner.split(|it| it.kind() == ",");
-    arguments.filter(|it| !it.is_empty()).map(argument).collect()
+    arguments
+        .filter(|it| !it.is_empty())
+        .map(argument)
+        .collect()
 }
 
 fn chain(l: &Lowerer<'_>, tokens: &[Node<'_>]) -> Expr {

@@ -122,7 +122,9 @@ pub(super) fn write(report: &Report, page: &mut Page) {
     changes(page, "Breaking changes to the public API", &api, 2);
     changes(page, "Changed", &others, 3);
     heading(page, "Routes reached", report.routes.len());
-    page.list(&report.routes, 4, |it| format!("- {}", code(&it.to_string())));
+    page.list(&report.routes, 4, |it| {
+        format!("- {}", code(&it.to_string()))
+    });
     if report.files.is_empty() {
         return;
     }

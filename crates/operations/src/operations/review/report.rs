@@ -13,8 +13,8 @@ use super::super::impact::nodes_in;
 use super::markdown;
 use crate::Project;
 use crate::answer::{
-    Answer, BlindSpots, Card, Fault, Mention, Page, RouteCard, Site, TestPlan, count, risk_line, sites_of,
-    write_faults, write_sites,
+    Answer, BlindSpots, Card, Fault, Mention, Page, RouteCard, Site, TestPlan, count, risk_line,
+    sites_of, write_faults, write_sites,
 };
 use crate::measured::{Coverage, Measured};
 

@@ -7,7 +7,9 @@ use callweave_resolve::{EdgeKind, Evidence};
 use serde::Serialize;
 
 use super::around;
-use crate::answer::{Card, Constants, Dispatch, Excerpt, Inbound, Mention, Outbound, Page, RouteCard};
+use crate::answer::{
+    Card, Constants, Dispatch, Excerpt, Inbound, Mention, Outbound, Page, RouteCard,
+};
 use crate::documents::Naming;
 use crate::operations::impact::nodes_of;
 use callweave_impact::Walker;
@@ -85,12 +87,16 @@ impl SymbolView {
         });
         let is_callable = !definition.kind.is_variable();
         let callers = Some(Inbound::of(symbol)).filter(|it| {
-            !it.sites.is_empty() || !it.dispatch.is_empty()
+            !it.sites.is_empty()
+                || !it.dispatch.is_empty()
                 || definition.kind.is_function() && !symbol.has(DefinitionFlags::TEST)
         });
         let mut walker = Walker::new(symbol.graph);
         if symbol.role() != FileRole::Test {
-            walker.find_routes(&Vec::from_iter(nodes_of(symbol)), MOST_WALKED + inside.len());
+            walker.find_routes(
+                &Vec::from_iter(nodes_of(symbol)),
+                MOST_WALKED + inside.len(),
+            );
         }
         Self {
             dispatch: Dispatch::out_of(symbol),

@@ -3,8 +3,8 @@ mod tree;
 
 use callweave_index::Symbol;
 use callweave_resolve::Evidence;
-use clap::{Args, ValueEnum};
 use callweave_wiring::{Wiring, is_route_query};
+use clap::{Args, ValueEnum};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -101,29 +101,57 @@ impl Operation for Trace {
         let (graph, next) = (wiring.graph, |it| calls_onwards(&wiring, it));
         let (route, symbol, other_matches) = if is_route_query(&self.target) {
             let meant = routes_meant(&wiring, &self.target)?;
-            let others = meant[1..].iter().map(|it| format!("{} {}", it.title(), Mention::of_code(graph, &it.handler)));
-            (Some(meant[0]), meant[0].handler.symbol.and_then(|it| graph.symbol(it)), Others(others.collect()))
+            let others = meant[1..]
+                .iter()
+                .map(|it| format!("{} {}", it.title(), Mention::of_code(graph, &it.handler)));
+            (
+                Some(meant[0]),
+                meant[0].handler.symbol.and_then(|it| graph.symbol(it)),
+                Others(others.collect()),
+            )
         } else {
             let (symbol, others) = choose_symbol(session, &self.target, Self::NAME)?;
             (None, Some(symbol), others)
         };
-        let to = self.to.as_ref().map(|to| choose_symbol(session, to, Self::NAME)).transpose()?;
-        let direction = to.is_none().then(|| self.direction.unwrap_or(Direction::Callees));
+        let to = self
+            .to
+            .as_ref()
+            .map(|to| choose_symbol(session, to, Self::NAME))
+            .transpose()?;
+        let direction = to
+            .is_none()
+            .then(|| self.direction.unwrap_or(Direction::Callees));
         let is_asked = |way| direction == Some(way) || direction == Some(Direction::Both);
-        let called = to.as_ref().map(|it| it.0).or(symbol.filter(|_| direction != Some(Direction::Callees)));
-        let around = |is_down| symbol.map(|it| Tree::around(&wiring, it, is_down, depth)).unwrap_or_default();
-        let below = || route.map_or_else(|| around(true), |it| Tree::below(&wiring, &it.handler, depth));
+        let called = to
+            .as_ref()
+            .map(|it| it.0)
+            .or(symbol.filter(|_| direction != Some(Direction::Callees)));
+        let around = |is_down| {
+            symbol
+                .map(|it| Tree::around(&wiring, it, is_down, depth))
+                .unwrap_or_default()
+        };
+        let below = || {
+            route.map_or_else(
+                || around(true),
+                |it| Tree::below(&wiring, &it.handler, depth),
+            )
+        };
         Ok(Traced {
             target: symbol.map(Card::of),
             passage: route.map(|it| Passage::of(&wiring, it)),
-            file: (route.map(|it| it.handler.file).or(symbol.map(|it| it.file))).map_or(String::new(), |it| graph.files()[it].path.clone()),
+            file: (route.map(|it| it.handler.file).or(symbol.map(|it| it.file)))
+                .map_or(String::new(), |it| graph.files()[it].path.clone()),
             depth,
             callers: is_asked(Direction::Callers).then(|| around(false)),
             callees: is_asked(Direction::Callees).then(below),
             blind_spots: BlindSpots::of(graph, called.map(Symbol::name)),
             paths: to.map(|(to, other_matches_of_to)| {
                 let first: Vec<Call<'_>> = match route {
-                    Some(route) => route.code().flat_map(|it| calls_of_code(&wiring, it)).collect(),
+                    Some(route) => route
+                        .code()
+                        .flat_map(|it| calls_of_code(&wiring, it))
+                        .collect(),
                     None => symbol.map(next).unwrap_or_default(),
                 };
                 let mut found = paths(&first, next, to, depth, MOST_PATHS, false);
@@ -153,11 +181,7 @@ impl Answer for Traced {
         let mut is_empty = true;
         for (tree, heading) in [(&self.callers, "callers"), (&self.callees, "callees")] {
             if let Some(tree) = tree {
-                tree.write(
-                    page,
-                    &format!("{heading} within {steps}"),
-                    &self.file,
-                );
+                tree.write(page, &format!("{heading} within {steps}"), &self.file);
                 is_empty &= tree.is_empty();
             }
         }

@@ -41,11 +41,19 @@ impl Passage {
             name: guard.name.clone(),
             access: guard.access,
             place: guard.code.as_ref().map(|it| Mention::of_code(graph, it)),
-            callees: guard.code.as_ref().map(|it| Tree::below(wiring, it, GUARD_DEPTH)).unwrap_or_default(),
+            callees: guard
+                .code
+                .as_ref()
+                .map(|it| Tree::below(wiring, it, GUARD_DEPTH))
+                .unwrap_or_default(),
         });
         let (mut seen, mut lines) = (FxHashSet::default(), FxHashSet::default());
         let code: Vec<&Handler> = route.code().collect();
-        let mut links: Vec<Link<'_>> = code.iter().rev().flat_map(|it| database_calls(wiring, it, &mut seen)).collect();
+        let mut links: Vec<Link<'_>> = code
+            .iter()
+            .rev()
+            .flat_map(|it| database_calls(wiring, it, &mut seen))
+            .collect();
         links.retain(|it| lines.insert((it.file, it.line())));
         Self {
             route: RouteCard::of(graph, route),
@@ -56,12 +64,24 @@ impl Passage {
 
     pub fn write_start(&self, page: &mut Page) {
         let route = &self.route;
-        page.line(format_args!("{route}  registered at {}:{}", route.file, route.line));
+        page.line(format_args!(
+            "{route}  registered at {}:{}",
+            route.file, route.line
+        ));
         for guard in &self.guards {
-            let place = guard.place.as_ref().map_or(String::new(), |it| format!("  {}:{}", it.file, it.line));
-            let checks = if guard.access == Access::Checks { "  [checks access]" } else { "" };
+            let place = guard
+                .place
+                .as_ref()
+                .map_or(String::new(), |it| format!("  {}:{}", it.file, it.line));
+            let checks = if guard.access == Access::Checks {
+                "  [checks access]"
+            } else {
+                ""
+            };
             page.line(format_args!("guard {}{place}{checks}", guard.name));
-            guard.callees.write_nodes(page, guard.place.as_ref().map_or("", |it| &it.file), 6);
+            guard
+                .callees
+                .write_nodes(page, guard.place.as_ref().map_or("", |it| &it.file), 6);
         }
         page.line(format_args!("handler {}", route.handler));
     }
@@ -75,13 +95,28 @@ impl Passage {
     }
 }
 
-fn database_calls<'g>(wiring: &Wiring<'g>, code: &Handler, seen: &mut FxHashSet<Symbol<'g>>) -> Vec<Link<'g>> {
-    let (mut links, mut calls) = (links_of_code(wiring.graph, code), calls_of_code(wiring, code));
+fn database_calls<'g>(
+    wiring: &Wiring<'g>,
+    code: &Handler,
+    seen: &mut FxHashSet<Symbol<'g>>,
+) -> Vec<Link<'g>> {
+    let (mut links, mut calls) = (
+        links_of_code(wiring.graph, code),
+        calls_of_code(wiring, code),
+    );
     for _ in 0..DATABASE_DEPTH {
-        let followed = calls.iter().filter(|it| !it.is_doubtful() && it.callee.definition().kind.is_function());
-        let next: Vec<Symbol<'g>> = followed.map(|it: &Call<'g>| it.callee).filter(|&it| seen.len() < MOST_VISITED && seen.insert(it)).collect();
+        let followed = calls
+            .iter()
+            .filter(|it| !it.is_doubtful() && it.callee.definition().kind.is_function());
+        let next: Vec<Symbol<'g>> = followed
+            .map(|it: &Call<'g>| it.callee)
+            .filter(|&it| seen.len() < MOST_VISITED && seen.insert(it))
+            .collect();
         links.extend(next.iter().flat_map(|it| it.outgoing()));
-        calls = next.iter().flat_map(|&it| calls_onwards(wiring, it)).collect();
+        calls = next
+            .iter()
+            .flat_map(|&it| calls_onwards(wiring, it))
+            .collect();
     }
     links.retain(|&it| runs(it) && reaches_database(it));
     links

@@ -33,7 +33,13 @@ struct Node {
 
 impl Tree {
     pub fn around<'g>(wiring: &Wiring<'g>, root: Symbol<'g>, is_down: bool, depth: usize) -> Self {
-        Self::grow(wiring, Some(root), neighbours(wiring, root, is_down), is_down, depth)
+        Self::grow(
+            wiring,
+            Some(root),
+            neighbours(wiring, root, is_down),
+            is_down,
+            depth,
+        )
     }
 
     /// The callees of a handler or a guard.
@@ -46,13 +52,20 @@ impl Tree {
         self.nodes.is_empty()
     }
 
-    fn grow<'g>(wiring: &Wiring<'g>, root: Option<Symbol<'g>>, first: Vec<Call<'g>>, is_down: bool, most_depth: usize) -> Self {
+    fn grow<'g>(
+        wiring: &Wiring<'g>,
+        root: Option<Symbol<'g>>,
+        first: Vec<Call<'g>>,
+        is_down: bool,
+        most_depth: usize,
+    ) -> Self {
         let mut tree = Self::default();
         let mut seen = FxHashSet::from_iter(root.map(|it| (it.file, Some(it.local))));
         let mut level = vec![(None, None::<usize>)];
         for depth in 1..=most_depth {
             for (symbol, parent) in std::mem::take(&mut level) {
-                let mut calls = symbol.map_or_else(|| first.clone(), |it| neighbours(wiring, it, is_down));
+                let mut calls =
+                    symbol.map_or_else(|| first.clone(), |it| neighbours(wiring, it, is_down));
                 let doubtful = calls.extract_if(.., |it| it.is_doubtful());
                 let sites: FxHashSet<_> = doubtful
                     .map(|it| (it.link.file, it.link.edge.site))
@@ -72,7 +85,8 @@ impl Tree {
                         continue;
                     }
                     let role = next.map_or(call.link.role(), Symbol::role);
-                    let is_aside = role == FileRole::Test && root.is_none_or(|it| it.role() != FileRole::Test);
+                    let is_aside =
+                        role == FileRole::Test && root.is_none_or(|it| it.role() != FileRole::Test);
                     let aside_cost = if is_aside { MOST_DEPTH } else { 0 };
                     let cost = call.cost() + aside_cost;
                     // A class without a constructor runs none of its members.
