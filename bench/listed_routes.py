@@ -67,7 +67,7 @@ def main() -> None:
 
     def key(method: str, path: str) -> str:
         # Django's resolver knows no methods.
-        return f"{'ANY' if kind == 'django' else method} {PARAMETER.sub('{}', path)}"
+        return f"{'ANY' if kind == 'django' else method} /{PARAMETER.sub('{}', path).lstrip('/')}"
 
     read = {"flask": of_flask, "fastapi": of_fastapi, "django": of_django, "lines": of_lines}[kind]
     listed = list(read(name))

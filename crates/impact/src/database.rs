@@ -10,7 +10,7 @@ const LIBRARIES: &str = "sqlite3 psycopg psycopg2 asyncpg pymysql pymongo motor 
     sqlmodel flask_sqlalchemy django.db \
     pg mysql mysql2 better-sqlite3 mongodb mongoose sequelize typeorm knex kysely drizzle-orm ioredis @prisma \
     database/sql gorm.io github.com/jinzhu/gorm github.com/jmoiron/sqlx github.com/jackc/pgx github.com/uptrace/bun \
-    go.mongodb.org sqlx diesel rusqlite sea_orm tokio_postgres \
+    go.mongodb.org sqlx diesel rusqlite sea-orm tokio-postgres \
     java.sql jakarta.persistence javax.persistence org.hibernate org.jooq org.jetbrains.exposed \
     org.springframework.data org.springframework.jdbc Microsoft.EntityFrameworkCore System.Data Dapper \
     PDO mysqli Doctrine Illuminate.Database ActiveRecord Sequel";

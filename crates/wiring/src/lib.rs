@@ -26,7 +26,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use guards::{Access, Guard};
-pub use route::{ANY, COMMAND, Handler, Route, TOOL};
+pub use route::{ANONYMOUS, ANY, COMMAND, Handler, Route, TOOL};
 pub use routers::MOST_ROUTES;
 pub use table::{Routes, is_route_query};
 pub use wire::{End, Mechanism, Wire, Wires};

@@ -11,6 +11,8 @@ pub const ANY: &str = "ANY";
 pub const COMMAND: &str = "COMMAND";
 /// The method of an MCP tool, whose path is its name.
 pub const TOOL: &str = "TOOL";
+/// The name of a handler or a guard that has none.
+pub const ANONYMOUS: &str = "(anonymous)";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Route {
@@ -56,7 +58,7 @@ impl Handler {
     pub(crate) fn outside(name: String, file: FileId, line: u32) -> Self {
         Self {
             name: if name.is_empty() {
-                "(anonymous)".to_owned()
+                ANONYMOUS.to_owned()
             } else {
                 name
             },

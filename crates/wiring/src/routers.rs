@@ -150,7 +150,14 @@ fn distinct(mut routes: Vec<Route>) -> Vec<Route> {
         it.is_mounted && !it.path.starts_with(paths::UNKNOWN_PREFIX) || !sure.contains(&place(it))
     });
     let mut seen = FxHashSet::default();
-    routes.retain(|it| seen.insert((place(it), it.path.clone())));
+    routes.retain(|it| {
+        seen.insert((
+            it.title(),
+            it.handler.file,
+            it.handler.line,
+            it.handler.name.clone(),
+        ))
+    });
     routes.sort_by(|a, b| {
         (!a.is_http(), &a.path, &a.method).cmp(&(!b.is_http(), &b.path, &b.method))
     });

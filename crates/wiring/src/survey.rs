@@ -194,6 +194,9 @@ fn holds_any(graph: &Graph, file: FileId, texts: &str) -> bool {
 /// The trigger that stands for what a JavaScript package exports as a whole.
 pub(crate) const DEFAULT: &str = "default";
 
+/// The package of JavaScript's global names.
+pub(crate) const GLOBALS: &str = "environment";
+
 /// The files that may hold a name.
 pub(crate) fn holders(graph: &Graph, name: &str) -> Vec<FileId> {
     let counts = graph.files_with(Word::of(name.trim_matches('_')));

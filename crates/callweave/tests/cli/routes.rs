@@ -41,6 +41,8 @@ const INLINE: &str = r#"const express = require("express");
 const app = express();
 
 function price() {}
+function log() {}
+app.use(log);
 
 app.get("/price", (request, response) => {
   response.json(price());
@@ -100,7 +102,7 @@ fn answers_name_the_routes_that_reach_their_code() {
     );
     assert_has(
         &project.text(&["routes", "--reaching", "known"]),
-        "GET /users/{id} [by a guard]",
+        "GET /users/{id}",
     );
     project.replace("views.py", "SELECT name", "SELECT mail");
     for command in [&["show", "load"][..], &["impact", "load"], &["review"]] {
@@ -152,6 +154,10 @@ fn handlers_with_no_name_are_told_apart_by_their_lines() {
     assert_has(
         &project.text(&["trace", "GET /price"]),
         "callees within 3 steps: 1\n  price  :4",
+    );
+    assert_has(
+        &project.text(&["impact", "log"]),
+        "routes: GET /health [by a guard], GET /price [by a guard]",
     );
     project.replace("app.js", "\"ok\"", "\"fine\"");
     assert_eq!(titles(&project.json(&["review"])), ["GET /health"]);
@@ -206,7 +212,7 @@ fn dispatch_by_name_is_no_call_and_lists_its_blind_spots() {
     );
     assert_eq!(
         places(&project.json(&["impact", "thank"])["dependents"], &["name"]),
-        ["plugin.php:4 pay"]
+        ["plugin.php:4 pay", "plugin.php:1 "]
     );
 }
 

@@ -1,7 +1,7 @@
 use callweave_impact::{Node, Walker};
 use callweave_index::Graph;
 use callweave_search::Target;
-use callweave_wiring::{COMMAND, Route, Routes as Table, TOOL, Wiring, is_route_query};
+use callweave_wiring::{ANONYMOUS, COMMAND, Route, Routes as Table, TOOL, Wiring, is_route_query};
 use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -183,7 +183,9 @@ impl Answer for Listed {
             let own = route
                 .guards
                 .iter()
-                .filter(|it| !shared.contains(it))
+                .filter(|it| {
+                    !shared.contains(it) && (*it != ANONYMOUS || route.checks.contains(it))
+                })
                 .map(String::as_str);
             let guards = match own.collect::<Vec<_>>().join(", ") {
                 none if none.is_empty() => none,

@@ -48,7 +48,10 @@ impl<'g> Wiring<'g> {
                 self.mentions(file, lines, dispatcher.listening) && self.is_used(used)
             };
             if !definition.decorators.is_empty()
-                && registers(symbol.file, definition.first_line..=definition.line)
+                && registers(
+                    symbol.file,
+                    definition.first_line.saturating_sub(LINES_ABOVE).max(1)..=definition.line,
+                )
             {
                 files.push(symbol.file);
             }

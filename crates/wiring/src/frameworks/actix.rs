@@ -14,7 +14,7 @@ pub(super) static ACTIX: Framework = Framework {
     name: "actix",
     family: Family::Rust,
     signs: "actix_web",
-    packages: &["actix_web"],
+    packages: &["actix-web", "actix_web"],
     triggers: "new scope resource service route configure wrap",
     routers: "App Scope Resource ServiceConfig",
     is_fluent: true,

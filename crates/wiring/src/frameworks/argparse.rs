@@ -6,6 +6,8 @@ use crate::paths::Joining;
 use crate::routers::{EntryKind, RouterId};
 use crate::{COMMAND, Handler};
 
+const HAS_FUNCTION: &str = "function";
+
 pub(super) static ARGPARSE: Framework = Framework {
     name: "argparse",
     signs: "add_subparsers",
@@ -29,8 +31,16 @@ pub(super) static ARGPARSE: Framework = Framework {
 fn method<'w>(m: &mut Machine<'w>, parser: RouterId, call: &Call<'w>) -> Made<'w> {
     match call.name.as_str() {
         "add_parser" => {
+            // A command with subcommands only groups them, unless it has a function.
+            if let Some(&own) = m.routers[parser].entries.first()
+                && matches!(m.routers[own].kind, EntryKind::Route(_))
+                && m.routers.note(parser, HAS_FUNCTION).is_empty()
+            {
+                m.routers[own].kind = EntryKind::Open;
+            }
             let name = m.path_text(call.get(0, "name"));
             let child = m.group(parser, call, &name, &[]);
+            m.routers[child].notes.clear();
             let entry = m.route(child, call, &[COMMAND.to_owned()], "");
             let around = m.graph.standing_at(call.file, call.line).map(handler_at);
             m.routers[entry].kind =
@@ -40,7 +50,10 @@ fn method<'w>(m: &mut Machine<'w>, parser: RouterId, call: &Call<'w>) -> Made<'w
         "set_defaults" => {
             let function = call.keywords.iter().find(|it| m.is_code(it.1))?.1;
             let first = *m.routers[parser].entries.first()?;
-            if matches!(m.routers[first].kind, EntryKind::Route(_)) {
+            if !matches!(m.routers[first].kind, EntryKind::Mount(_)) {
+                m.routers[parser]
+                    .notes
+                    .insert(HAS_FUNCTION, call.name.clone());
                 m.handle(first, function);
             }
             None

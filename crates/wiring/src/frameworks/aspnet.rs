@@ -18,7 +18,8 @@ pub(super) static ASPNET: Framework = Framework {
     signs: "AspNetCore WebApplication MapGet",
     packages: &["Microsoft.AspNetCore", ""],
     triggers: "Controller ControllerBase ApiController Route HttpGet HttpPost HttpPut HttpPatch HttpDelete \
-        Map MapGroup MapMethods MapGet MapPost MapPut MapPatch MapDelete",
+        Map MapGroup MapMethods MapGet MapPost MapPut MapPatch MapDelete CreateBuilder CreateSlimBuilder",
+    apps: "WebApplication",
     is_fluent: true,
     call: |m, call| {
         let is_minimal = call.name.starts_with("Map")

@@ -98,7 +98,13 @@ fn mount_all<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>, lists: 
 fn view<'w>(m: &mut Machine<'w>, entry: EntryId, view: Value<'w>) {
     let unwrapped = m.handle(entry, view);
     if m.written(view).ends_with("urls") && matches!(m.routers[entry].kind, EntryKind::Route(_)) {
-        // The admin site, whose patterns are made from its models.
+        // The admin site, whose patterns are made from its models. A subclass may add its own.
+        let site = m.owner_behind(view).unwrap_or_default();
+        let (adding, own) = (m.get(site, "get_urls"), m.routers[entry].clone());
+        let added = m.call_back(adding, Some(site), &[]);
+        for child in m.routers_in(&[added]) {
+            m.mount(own.router, &m.call_at(own.file), &own.path, child);
+        }
         m.routers[entry].path.push_str("<path:rest>");
         m.routers[entry]
             .guards

@@ -13,6 +13,7 @@ pub(super) static ECHO: Framework = Framework {
     signs: "labstack",
     packages: &["github.com/labstack/echo"],
     triggers: "New Use Pre Group Add Match Any GET POST PUT PATCH DELETE HEAD OPTIONS",
+    apps: "Echo",
     routers: "New Echo Group",
     joining: Joining::Plain,
     call: |m, call| {

@@ -13,6 +13,7 @@ pub(super) static FASTAPI: Framework = Framework {
     home: "fastapi/",
     triggers: "FastAPI APIRouter Starlette Route Mount get post put patch delete head options api_route route \
         websocket add_api_route add_route include_router mount add_middleware middleware",
+    apps: "FastAPI",
     routers: "FastAPI APIRouter Starlette Router",
     views: "router routes",
     joining: Joining::Plain,

@@ -13,6 +13,7 @@ pub(super) static FIBER: Framework = Framework {
     signs: "gofiber",
     packages: &["github.com/gofiber/fiber"],
     triggers: "New Use Group Route Mount Add All Get Post Put Patch Delete Head Options",
+    apps: "App",
     routers: "New App Router Group",
     call: |m, call| {
         let is_app =

@@ -1,5 +1,7 @@
 //! Flask, Quart, and the resources of Flask-RESTful and Flask-RESTX.
 
+use callweave_facts::FileRole;
+
 use super::{Framework, Made, methods_named};
 use crate::machine::{Call, CodeId, Machine, Value};
 use crate::paths::{Joining, verb};
@@ -15,10 +17,26 @@ pub(super) static FLASK: Framework = Framework {
     home: "flask/",
     triggers: "Flask Quart Blueprint Api Namespace route get post put patch delete add_url_rule \
         register_blueprint before_request before_app_request add_resource add_namespace",
+    loose: "register_blueprint",
+    apps: "Flask Quart",
     routers: "Flask Quart Blueprint Api Namespace Scaffold App",
     joining: Joining::Slashed,
     call,
     method,
+    setting: |m, _, of, name| {
+        let graph = m.graph;
+        let files = graph
+            .files_defining(name)
+            .into_iter()
+            .filter(|_| of == "config");
+        let mut all = files
+            .flat_map(|it| graph.symbols(it))
+            .filter(|it| it.name() == name && it.role() != FileRole::Test);
+        // Where there are several, the one that is loaded is not known.
+        all.next()
+            .filter(|_| all.next().is_none())
+            .map(Value::Symbol)
+    },
     apply: |m, entry, call| {
         view(m, entry, call.at(0), false);
         call.at(0)
@@ -48,6 +66,13 @@ fn call<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> Made<'w> {
                 m.mount(app, call, "", api);
             }
             api
+        }
+        // What is handed a blueprint so is an application, even if its type is not known.
+        "register_blueprint" if m.router(call.get(0, "blueprint")).is_some() => {
+            let app = m
+                .router(call.receiver)
+                .unwrap_or_else(|| m.app(&FLASK, call.file));
+            return method(m, app, call).or(Some(Value::Nothing));
         }
         _ => return None,
     };

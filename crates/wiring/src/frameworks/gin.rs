@@ -15,6 +15,7 @@ pub(super) static GIN: Framework = Framework {
     packages: &["github.com/gin-gonic/gin"],
     triggers: "New Default Use Group Handle Match Any GET POST PUT PATCH DELETE HEAD OPTIONS \
         Static StaticFS StaticFile",
+    apps: "Engine",
     routers: "New Default Engine RouterGroup IRouter IRoutes",
     views: "RouterGroup Handler",
     joining: Joining::Slashed,

@@ -4,7 +4,7 @@ use callweave_facts::Family;
 
 use super::{Framework, Made, methods_named};
 use crate::Handler;
-use crate::guards::Guard;
+use crate::guards::{Access, Guard};
 use crate::machine::{Call, Machine, Value};
 use crate::paths::ANYTHING;
 use crate::routers::{EntryId, EntryKind, Reach, RouterId};
@@ -81,11 +81,31 @@ fn fill<'w>(m: &mut Machine<'w>, group: RouterId, source: Value<'w>) {
 
 fn middleware<'w>(m: &mut Machine<'w>, values: &[Value<'w>]) -> Vec<Guard> {
     let all = m.flat(values).into_iter();
-    all.map(|it| {
-        m.text(it)
-            .map_or_else(|| m.guard(it), |it| Guard::named(&it))
+    all.map(|it| match m.text(it) {
+        Some(name) => aliased(m, &name),
+        None => m.guard(it),
     })
     .collect()
+}
+
+/// A group of the HTTP kernel checks access if one of its members does.
+fn aliased(m: &mut Machine<'_>, name: &str) -> Guard {
+    let kernel = m
+        .named(Family::Php, "Http\\Kernel")
+        .map_or(Value::Nothing, Value::Symbol);
+    let groups = m.get(kernel, "middlewareGroups");
+    let members = m.get(groups, name);
+    let checking = m
+        .guards(&[members])
+        .into_iter()
+        .find(|it| it.access == Access::Checks);
+    checking.map_or_else(
+        || Guard::named(name),
+        |it| Guard {
+            name: format!("{name}({})", it.name),
+            ..it
+        },
+    )
 }
 
 fn set<'w>(m: &mut Machine<'w>, group: RouterId, key: &str, values: &[Value<'w>]) {

@@ -110,6 +110,8 @@ pub(crate) struct Framework {
     pub needs: &'static str,
     /// The types and the constructors of its routers.
     pub routers: &'static str,
+    /// Those of the types that are mounted on nothing else.
+    pub apps: &'static str,
     /// The members of a router that stand for the router.
     pub views: &'static str,
     /// Whether a router's other methods give the router back.
@@ -145,6 +147,7 @@ impl Framework {
         loose: "",
         needs: "",
         routers: "",
+        apps: "",
         views: "",
         is_fluent: false,
         joining: Joining::Trimmed,

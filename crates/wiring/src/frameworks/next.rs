@@ -131,7 +131,10 @@ fn middleware(m: &mut Machine<'_>, app: RouterId, file: FileId) -> Option<()> {
     let function = ["middleware", "proxy", "default"]
         .into_iter()
         .find_map(|it| m.member_of_module(file, it))?;
-    let (function, config) = (m.unwrap(function), m.get(Value::Module(file), "config"));
+    let (function, config) = (
+        m.unwrap(function),
+        m.member_of_module(file, "config").unwrap_or_default(),
+    );
     let mut guards: Vec<Guard> = m.guards_by(&function.wrappers);
     guards.push(m.guard(function.inner));
     let matcher = m.get(config, "matcher");

@@ -15,6 +15,8 @@ const PATH: &str = "path";
 const SHALLOW_PATH: &str = "shallow path";
 const SHALLOW: &str = "shallow";
 const MODULE: &str = "module";
+/// What stands before the names of the routes in a block.
+const NAME: &str = "name";
 const CONTROLLER: &str = "controller";
 /// The paths of the resource around a block.
 const PLACES: [&str; 3] = ["collection", "member", "new"];
@@ -33,7 +35,7 @@ pub(super) static RAILS: Framework = Framework {
     name: "rails",
     family: Family::Ruby,
     signs: "rails",
-    packages: &[""],
+    packages: &["Rails", ""],
     triggers: "draw",
     call: |m, call| {
         let block = call
@@ -127,6 +129,13 @@ fn method<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>) -> Made<'w
             [PATH, SHALLOW_PATH]
                 .into_iter()
                 .for_each(|it| extend(m, group, it, &path));
+            if name == "namespace" {
+                m.routers[group]
+                    .notes
+                    .entry(NAME)
+                    .or_default()
+                    .push_str(&format!("{own}_"));
+            }
             if name == "namespace" && call.keyword(MODULE).is_none() {
                 extend(m, group, MODULE, &own);
             }
@@ -180,7 +189,18 @@ fn resource<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>, name: &s
             plural(name)
         }
     });
+    let (outer, stem) = (
+        m.routers.note(group, NAME).to_owned(),
+        m.option_text(call, "as").unwrap_or(name.to_owned()),
+    );
+    let one = outer.clone()
+        + &if is_many {
+            singular(&stem)
+        } else {
+            stem.clone()
+        };
     let notes = [
+        (NAME, format!("{one}_")),
         ("new", format!("{collection}/new")),
         ("collection", collection),
         ("member", member),
@@ -206,6 +226,11 @@ fn resource<'w>(m: &mut Machine<'w>, router: RouterId, call: &Call<'w>, name: &s
                 &methods,
                 &format!("{}{tail}", m.routers.note(group, place)),
             );
+            m.routers[entry].name = Some(match action {
+                "index" | "create" => format!("{outer}{stem}"),
+                "new" | "edit" => format!("{action}_{one}"),
+                _ => one.clone(),
+            });
             let controller = RAILS
                 .joining
                 .join(m.routers.note(group, MODULE), &controller);
@@ -241,6 +266,10 @@ fn route<'w>(m: &mut Machine<'w>, outer: RouterId, call: &Call<'w>) -> Made<'w> 
         &methods,
         &(path + if call.name == "mount" { "/*" } else { "" }),
     );
+    let name = m
+        .option_text(call, "as")
+        .or((call.name == "root").then(|| call.name.clone()));
+    m.routers[entry].name = name.map(|it| m.routers.note(router, NAME).to_owned() + &it);
     let controller = m.routers.note(router, CONTROLLER).to_owned();
     let implied = written
         .trim_matches('/')

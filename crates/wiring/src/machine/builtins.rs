@@ -10,7 +10,7 @@ use crate::survey::has;
 const SAME: &str = "clone to_string to_owned into as_str as_ref unwrap expect context freeze dup to_s to_sym \
     iter into_iter collect copy slice filter toString String values flat flatten bind sorted sort";
 /// These give their argument.
-const CONVERSIONS: &str = "str String string from list tuple sorted reversed freeze Ok Some Box array_values \
+const CONVERSIONS: &str = "str String string Map Set from list tuple sorted reversed freeze Ok Some Box array_values \
     gettext gettext_lazy encodeURIComponent encodeURI quote new";
 const LISTS: &str = "listOf arrayOf setOf mutableListOf asList of";
 const ENVIRONMENT: &str = "getenv env fetch get";
@@ -24,6 +24,9 @@ impl<'w> Machine<'w> {
             ("require" | "import", Family::JavaScript) if call.is_bare => {
                 let specifier = self.text(call.at(0))?;
                 return self.required(&specifier, call.line);
+            }
+            ("new", Family::Rust) if self.written(call.receiver) == "Vec" => {
+                return Some(self.new_list(Vec::new()));
             }
             ("include", Family::Php) if call.is_bare => {
                 self.ambient()?;
@@ -144,7 +147,6 @@ impl<'w> Machine<'w> {
                     text.to_lowercase()
                 })
             }
-            "new" if owner == "Vec" => self.new_list(Vec::new()),
             _ if has(ENVIRONMENT, name)
                 && (name.contains("env") || has("ENV os.environ environ", &owner)) =>
             {

@@ -11,7 +11,7 @@ use super::{Machine, Value};
 use crate::frameworks::Framework;
 use crate::routers::RouterId;
 use crate::sketch::{BLOCK, Expr, Invocation};
-use crate::survey::{DEFAULT, Origin, has};
+use crate::survey::{DEFAULT, GLOBALS, Origin, has};
 
 #[derive(Clone)]
 pub(crate) struct Call<'w> {
@@ -131,6 +131,7 @@ impl<'w> Machine<'w> {
         call.origin = origin.or(call.origin.filter(|_| !is_own));
         call.target = call.target.or(word.and_then(|it| self.target(it)));
         call.name = match (&call.origin, word) {
+            (Some(it), Some(word)) if it.package == GLOBALS => &word.text,
             (Some(it), _) if it.name.is_empty() && self.call_behind(value).is_none() => DEFAULT,
             (Some(it), Some(_)) if receiver.is_none() => it.leaf(),
             (_, word) => word.map_or("", |it| &it.text),
@@ -262,6 +263,12 @@ impl<'w> Machine<'w> {
     /// A router for a receiver that is known to be one, though not where it comes from.
     pub fn adopt(&mut self, framework: &'static Framework, call: &Call<'w>) -> RouterId {
         let router = self.routers.add(framework);
+        self.routers[router].is_app = call
+            .path()
+            .split('.')
+            .rev()
+            .nth(1)
+            .is_some_and(|it| has(framework.apps, it));
         self.settle(call.receiver, Value::Router(router));
         router
     }

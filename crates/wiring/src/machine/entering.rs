@@ -78,6 +78,10 @@ impl<'w> Machine<'w> {
             // A framework's own code is known by its file here, and is not followed.
             return None;
         }
+        if call.origin.is_some() && !call.is_bare && self.class_of(call.receiver).is_some() {
+            // A method of a base from outside, as `super` names it.
+            return None;
+        }
         if let Some(declared) = call
             .target
             .filter(|it| it.has(DefinitionFlags::ABSTRACT) && !is_variable(*it))

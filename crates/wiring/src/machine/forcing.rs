@@ -170,7 +170,13 @@ impl<'w> Machine<'w> {
         let key = self.texts[key].clone();
         match self.resolve(of, is_deep) {
             list @ Value::List(_) => self.items(list).get(key.parse::<usize>().ok()?).copied(),
-            of => self.field(of, &key),
+            known => self.field(known, &key).or_else(|| {
+                let (survey, file, written) = (self.survey, self.frame.file, self.written(of));
+                let name = written.rsplit('.').next().filter(|_| is_deep)?;
+                survey
+                    .frameworks_of(file)
+                    .find_map(|it| (it.setting)(self, file, name, &key))
+            }),
         }
     }
 

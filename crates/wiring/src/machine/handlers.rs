@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use callweave_facts::FileId;
+use callweave_facts::{FileId, file_name};
 use callweave_index::Symbol;
 use callweave_resolve::EdgeKind;
 
@@ -118,8 +118,37 @@ impl<'w> Machine<'w> {
         Some(inner)
     }
 
+    /// Those that a function which makes a handler puts around it.
+    pub(super) fn wrappers_within(&mut self, made: Value<'w>) -> Vec<Rc<Call<'w>>> {
+        let is_factory = self.call_behind(made).is_some_and(|it| it.target.is_some());
+        let result = is_factory
+            .then(|| self.next(made, true))
+            .flatten()
+            .filter(|&it| it != made);
+        result
+            .map(|it| self.unwrap(it).wrappers)
+            .unwrap_or_default()
+    }
+
     /// What has no place in the project is placed at `file` and `line`.
     pub fn handler(&mut self, value: Value<'w>, file: FileId, line: u32) -> Handler {
+        if let Value::Module(module) = value
+            && let own @ Value::Code(_) = self.force(value)
+        {
+            let handler = self.handler(own, file, line);
+            let stem = file_name(self.path(module))
+                .split('.')
+                .next()
+                .unwrap_or_default();
+            return Handler {
+                name: if handler.symbol.is_some() {
+                    handler.name.clone()
+                } else {
+                    stem.to_owned()
+                },
+                ..handler
+            };
+        }
         let factory = self
             .call_behind(value)
             .and_then(|it| it.target.or(self.symbol_of(it.callee)));
@@ -134,7 +163,9 @@ impl<'w> Machine<'w> {
         if let Value::Code(id) = value {
             let (file, lines) = (self.file_of(id), self.declaration(id).lines());
             let is_it = |it: &Symbol<'_>| {
-                (it.definition().line, it.definition().last_line) == (*lines.start(), *lines.end())
+                let own = it.definition();
+                own.kind.is_function()
+                    && (own.line, own.last_line) == (*lines.start(), *lines.end())
             };
             if let Some(named) = self.graph.symbols(file).find(is_it) {
                 return handler_at(named);

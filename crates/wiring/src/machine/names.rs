@@ -7,7 +7,7 @@ use callweave_resolve::{EdgeKind, Evidence, Site, Target};
 use super::values::{ScopeId, Thing, is_variable};
 use super::{Machine, Value};
 use crate::sketch::Word;
-use crate::survey::Origin;
+use crate::survey::{DEFAULT, Origin};
 
 impl<'w> Machine<'w> {
     /// The edges of the reference that a word is.
@@ -175,15 +175,23 @@ impl<'w> Machine<'w> {
             None => self.member_of_module(file, name),
             Some(holder) => {
                 let holder = self.force(Value::Symbol(holder));
-                self.field(holder, name)
+                self.field(holder, name).or_else(|| {
+                    let exports = self.whole_export(file)?;
+                    self.own_field(exports, name)
+                })
             }
         }
     }
 
     pub fn member_of_module(&mut self, file: FileId, name: &str) -> Option<Value<'w>> {
         let scope = self.run_top(file);
-        let exports = self.local(scope, "exports");
-        let exported = exports.and_then(|it| self.own_field(it, name));
+        let assigned = self
+            .local(scope, "module")
+            .and_then(|it| self.own_field(it, "exports"));
+        let mut all = [assigned, self.local(scope, "exports")]
+            .into_iter()
+            .flatten();
+        let exported = all.find_map(|it| self.own_field(it, name));
         exported.or_else(|| self.local(scope, name))
     }
 
@@ -193,8 +201,8 @@ impl<'w> Machine<'w> {
             return None;
         }
         let scope = self.run_top(file);
-        let assigned = self.own_field(self.local(scope, "module")?, "exports");
-        assigned.or_else(|| self.own_field(self.local(scope, "exports")?, "default"))
+        let exports = self.own_field(self.local(scope, "module")?, "exports")?;
+        self.own_field(exports, "default").or(Some(exports))
     }
 
     /// The definition that a value was named by.
@@ -245,8 +253,8 @@ impl<'w> Machine<'w> {
                 (Value::Symbol(symbol), _) => (symbol.name(), None),
                 (Value::Code(id), _) => (&*self.codes[id.0].declaration.name.text, None),
                 (_, Some(Thing::Opaque(name))) => (*name, None),
-                (_, Some(Thing::Outside(it))) if it.name.is_empty() => {
-                    let mut parts = it.package.rsplit('/');
+                (_, Some(Thing::Outside(it))) if it.name.is_empty() || it.name == DEFAULT => {
+                    let mut parts = it.package.rsplit(['/', ':']);
                     let is_version = |it: &str| {
                         it.strip_prefix('v')
                             .is_some_and(|it| it.parse::<u8>().is_ok())

@@ -118,7 +118,8 @@ impl<'w> Machine<'w> {
     /// Gives a route its handler, with the wrappers around that as guards. A router is mounted there instead.
     pub fn handle(&mut self, id: EntryId, handler: Value<'w>) -> Unwrapped<'w> {
         let unwrapped = self.unwrap(handler);
-        let guards = self.guards_by(&unwrapped.wrappers);
+        let within = self.wrappers_within(unwrapped.inner);
+        let guards = self.guards_by(&[unwrapped.wrappers.clone(), within].concat());
         self.routers[id].guards.extend(guards);
         let Entry { file, line, .. } = self.routers[id];
         self.routers[id].kind = match unwrapped.inner {

@@ -147,6 +147,14 @@ impl<'w> Machine<'w> {
         }
     }
 
+    /// What stands before the dot, without working it out.
+    pub fn owner_behind(&self, value: Value<'w>) -> Option<Value<'w>> {
+        match *self.thing(value)? {
+            Thing::Member { of, .. } => Some(of),
+            _ => None,
+        }
+    }
+
     /// `of[key]`, without working it out.
     pub fn index_behind(&self, value: Value<'w>) -> Option<(Value<'w>, Value<'w>)> {
         match *self.thing(value)? {

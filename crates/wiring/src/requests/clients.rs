@@ -6,7 +6,7 @@ use callweave_resolve::Evidence;
 use crate::frameworks::{Framework, Made};
 use crate::machine::{Call, HOLE, Machine, Value};
 use crate::paths::verb;
-use crate::survey::has;
+use crate::survey::{GLOBALS, has};
 
 const SENDING: &str = "get post put patch delete head options request fetch open inject json call axios default \
     getJson postJson putJson patchJson deleteJson Get Post Head NewRequest NewRequestWithContext GetAsync PostAsync \
@@ -84,7 +84,7 @@ fn call<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> Made<'w> {
     let is_known = call.origin.as_ref().is_some_and(|it| {
         has(PACKAGES, &it.package)
             || CLIENT_NAMES.iter().any(|part| it.name.contains(part))
-            || ["fetch", "window.fetch"].contains(&it.name.as_str()) && call.target.is_none()
+            || it.package == GLOBALS && call.name == "fetch"
             || it.package == "net/http" && has("Get Post Head", &it.name)
     });
     let is_in_test = m
