@@ -1,9 +1,11 @@
 //! Telling the guards that check who is calling from those that log, parse or compress.
 
-use callweave_index::Graph;
-use callweave_index::words::{identifiers, parts};
+use callweave_index::words::{fold, identifiers, parts};
+use callweave_index::{Graph, Link, Text};
+use callweave_resolve::EdgeKind;
 use serde::Serialize;
 
+use crate::machine::handler_at;
 use crate::route::Handler;
 use crate::survey::has;
 
@@ -97,18 +99,31 @@ pub(crate) fn access_of(graph: &Graph, name: &str, code: Option<&Handler>) -> Ac
     access_by_name(name).unwrap_or_else(|| access_by_body(graph, code))
 }
 
+/// The macros that it uses are part of its body.
 fn access_by_body(graph: &Graph, code: Option<&Handler>) -> Access {
     let refuses = |code: &Handler| {
-        let text = graph.text(code.file)?;
-        let lines = (code.line..=code.last_line?).map(|it| text.line(it));
-        let mut names = lines.flat_map(identifiers).map(|it| it.1);
-        names.find(|name| {
-            has(REFUSALS, &callweave_index::words::fold(name))
-                || lower_parts(name).any(|it| has(REFUSALS, &it))
-        })
+        let is_refusal = |name: &str| {
+            has(REFUSALS, &fold(name)) || lower_parts(name).any(|it| has(REFUSALS, &it))
+        };
+        let says_so = |text: &Text| {
+            code.lines()
+                .flat_map(|it| identifiers(text.line(it)))
+                .any(|it| is_refusal(it.1))
+        };
+        code.last_line.is_some() && graph.text(code.file).is_some_and(says_so)
     };
-    code.and_then(refuses)
-        .map_or(Access::Other, |_| Access::Checks)
+    let by_macro = |code: &Handler| {
+        let applied = graph
+            .links(code.file)
+            .filter(|it| it.edge.kind == EdgeKind::Apply && code.lines().contains(&it.line()));
+        applied
+            .filter_map(Link::target)
+            .any(|it| refuses(&handler_at(it)))
+    };
+    match code.is_some_and(|it| refuses(it) || by_macro(it)) {
+        true => Access::Checks,
+        false => Access::Other,
+    }
 }
 
 #[cfg(test)]

@@ -49,6 +49,9 @@ impl Dispatch {
         let (graph, incoming) = (symbol.graph, symbol.incoming());
         let wiring = Wiring::new(graph);
         let mut all = wiring.dispatch_to(symbol, &incoming);
+        all.ends.retain(|it| {
+            !it.mechanism.is_injection() || all.wires.iter().any(|wire| wire.from.name == it.name)
+        });
         // Finding the routes parses files, and a function that the program itself calls is seldom a handler.
         let is_called = incoming
             .iter()

@@ -36,7 +36,9 @@ pub(super) static BEANS: Dispatcher = Dispatcher {
 fn class(m: &mut Machine<'_>, class: CodeId) {
     let (framework, annotations) = (&BEANS.framework, m.annotations(class));
     let component = annotation(&annotations, framework, COMPONENTS);
-    if let Some(component) = component {
+    // Spring makes an object of an abstract type only if that extends one of its repositories.
+    let is_made = !m.declaration(class).is_abstract || !m.declaration(class).types.is_empty();
+    if let Some(component) = component.filter(|_| is_made) {
         provide(m, class, Value::Code(class), component, &annotations);
         ask_by_parameters(m, class);
     }
