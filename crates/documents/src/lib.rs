@@ -15,5 +15,6 @@ mod uses;
 pub use document::{Absence, Document, Item, Kind, Relation};
 pub use environment::{Access, Occurrence};
 pub use library::{Library, Located};
+pub use targets::line_in;
 pub use users::User;
 pub use uses::{DeadEnd, Thing, Use};

@@ -7,8 +7,13 @@ use crate::document::Wanted;
 use crate::readers::{Format, slug};
 use crate::{Item, Kind, Library, Located};
 
+/// Of `file#L12`.
+pub fn line_in(target: &str) -> Option<u32> {
+    target.split_once("#L")?.1.parse().ok()
+}
+
 impl Library<'_> {
-    /// What `file#name`, `file:name` or `file:line` names, and the documents that its path may mean.
+    /// What `file#name`, `file:name` or `file#L12` names, and the documents that its path may mean.
     pub fn items_in_file(&self, text: &str) -> (Vec<Located>, Vec<FileId>) {
         let (mut found, mut files) = (Vec::new(), Vec::new());
         let Some((path, rest)) = text
@@ -25,12 +30,11 @@ impl Library<'_> {
                 continue;
             };
             files.push(file);
-            let line = rest
-                .split([':', '-'])
-                .next()
-                .and_then(|it| it.parse().ok())
-                .filter(|_| !is_anchor);
-            let items = match line {
+            let items = match line_in(text) {
+                // `file:12` means the file, as it does for any other text.
+                None if !is_anchor && rest.starts_with(|it: char| it.is_ascii_digit()) => {
+                    Vec::new()
+                }
                 Some(line) => {
                     Vec::from_iter(document.item_at(line).filter(|it| it.kind != Kind::Key))
                 }

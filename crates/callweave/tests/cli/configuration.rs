@@ -69,12 +69,16 @@ fn kubernetes_resources_are_joined_by_names_and_selectors() {
         users(&project, "other/settings.yaml#ConfigMap/settings"),
         [""; 0]
     );
+    assert_eq!(
+        project.json(&["show", "deploy.yaml:5"])["targets"][0]["type"],
+        "file"
+    );
     assert_has(
-        &project.text(&["show", "deploy.yaml:5"]),
+        &project.text(&["show", "deploy.yaml#L5"]),
         "not found in the repository: Secret/outside (line 12)",
     );
     assert_has(
-        &project.text(&["impact", "prod/settings.yaml:1"]),
+        &project.text(&["impact", "prod/settings.yaml#L1"]),
         "2 steps away: prod/deploy.yaml:14 Service/web",
     );
 }

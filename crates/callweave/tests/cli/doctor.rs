@@ -40,7 +40,7 @@ fn a_program_that_has_moved_is_mended_and_the_choices_are_kept() {
             .count(),
         2
     );
-    assert_has(&shop.text(&["doctor"]), "with 12 tools");
+    assert_has(&shop.text(&["doctor"]), "with 13 tools");
     let hooks = read(&shop, ".claude/settings.json");
     assert!(
         !hooks.contains("/gone") && hooks.contains("UserPromptSubmit"),

@@ -76,7 +76,7 @@ async fn toolsets_add_tools_and_the_core_list_is_small() {
     assert_eq!(
         tool_names(&graph).await[5..],
         [
-            "callers", "callees", "refs", "trace", "tour", "handoff", "status"
+            "callers", "callees", "refs", "trace", "routes", "tour", "handoff", "status"
         ]
     );
     let arguments =

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use callweave_documents::{Library, Located, Occurrence};
+use callweave_documents::{Library, Located, Occurrence, line_in};
 use callweave_facts::{FileId, Language};
 use callweave_search::Target;
 
@@ -142,10 +142,10 @@ impl<'g> Documented<'g> {
             items.retain(|it| code.is_none() || it.item.name == text);
         }
         let (first, rest) = items.split_first()?;
-        let line = text
-            .split_once(':')
-            .and_then(|it| it.1.split([':', '-']).next()?.parse().ok());
-        Some((Subject::Item(first.clone(), line), self.names(rest)))
+        Some((
+            Subject::Item(first.clone(), line_in(text)),
+            self.names(rest),
+        ))
     }
 
     fn names(&self, items: &[Located]) -> Vec<String> {
