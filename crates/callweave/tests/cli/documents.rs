@@ -97,7 +97,7 @@ fn a_page_gives_its_sections_however_it_was_saved() {
         for target in [
             "README.md#install",
             "README.md#Install",
-            "README.md:9",
+            "README.md#L9",
             "#install",
         ] {
             assert_eq!(shown(&project, target)["line"], 6, "{target}");

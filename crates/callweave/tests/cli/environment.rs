@@ -62,7 +62,7 @@ fn each_place_that_sets_one_is_found() {
 #[test]
 fn no_answer_holds_a_value() {
     let project = Scratch::new(SETTERS);
-    let targets = "DB_URL $DB_URL web job image Pod/a Secret/a ci .Values.extraEnv compose.yaml Dockerfile pod.yaml:9 pod.yaml#L9";
+    let targets = "DB_URL $DB_URL web job image Pod/a Secret/a ci .Values.extraEnv compose.yaml Dockerfile pod.yaml:9 pod.yaml#L3";
     let assert_none = |targets: &str| {
         for command in ["show", "impact"] {
             let arguments = [
