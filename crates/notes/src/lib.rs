@@ -6,8 +6,10 @@
 mod coverage;
 mod outcomes;
 pub mod reports;
+mod settled;
 mod store;
 
 pub use coverage::FileCoverage;
 pub use outcomes::{Flakiness, TestOutcome};
+pub use settled::{Callee, Callers, FileText, SettledCall, SettledFile};
 pub use store::{Error, Notes, State};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
 const FILE_NAME: &str = "notes.db";
 /// Another process holds the lock only while it writes one import.
@@ -37,6 +37,29 @@ const MIGRATIONS: &[&str] = &["
         failures INTEGER NOT NULL,
         PRIMARY KEY (path, name, state, reported_as)
     ) STRICT, WITHOUT ROWID;
+", "
+    CREATE TABLE texts (
+        id INTEGER PRIMARY KEY,
+        path TEXT NOT NULL,
+        hash INTEGER NOT NULL,
+        -- Orders the texts of one path by when their calls were last stored. Null for one that is only called.
+        turn INTEGER,
+        UNIQUE (path, hash)
+    ) STRICT;
+    CREATE TABLE settled_calls (
+        site INTEGER NOT NULL REFERENCES texts,
+        line INTEGER NOT NULL,
+        name TEXT NOT NULL,
+        is_constructor INTEGER NOT NULL,
+        tool TEXT NOT NULL,
+        target INTEGER REFERENCES texts,
+        target_line INTEGER,
+        target_name TEXT NOT NULL,
+        package TEXT,
+        PRIMARY KEY (site, line, name, is_constructor)
+    ) STRICT, WITHOUT ROWID;
+    CREATE INDEX settled_calls_by_target ON settled_calls (target, target_line, target_name);
+    CREATE TABLE settled_revision (id INTEGER PRIMARY KEY CHECK (id = 1), revision INTEGER NOT NULL) STRICT;
 "];
 
 #[derive(Debug, thiserror::Error)]
@@ -72,14 +95,25 @@ impl Notes {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
         let connection =
             Connection::open_with_flags(&file, flags).map_err(|it| unusable(&file, it))?;
-        let notes = Self { file, connection };
-        match notes.migrate().map_err(|it| notes.failure(it))? {
-            found if found as usize > MIGRATIONS.len() => Err(Error::Newer {
-                file: notes.file,
-                found,
-            }),
-            _ => Ok(notes),
+        Self { file, connection }.migrated()
+    }
+
+    fn migrated(self) -> Result<Self, Error> {
+        let found = match self.migrate() {
+            // Migrations only add, so a store that cannot be written is read as it is.
+            Err(cause)
+                if cause.sqlite_error_code() == Some(ErrorCode::ReadOnly)
+                    && self.version().is_ok_and(|it| it > 0) =>
+            {
+                return Ok(self);
+            }
+            found => found.map_err(|it| self.failure(it))?,
+        };
+        if found as usize > MIGRATIONS.len() {
+            let file = self.file;
+            return Err(Error::Newer { file, found });
         }
+        Ok(self)
     }
 
     pub fn open_existing(folder: &Path) -> Result<Option<Self>, Error> {
@@ -108,16 +142,12 @@ impl Notes {
     /// Gives the version that was found.
     fn migrate(&self) -> rusqlite::Result<u32> {
         self.connection.busy_timeout(BUSY_TIMEOUT)?;
-        let version = || {
-            self.connection
-                .pragma_query_value(None, "user_version", |it| it.get::<_, u32>(0))
-        };
-        let found = version()?;
+        let found = self.version()?;
         if found as usize >= MIGRATIONS.len() {
             return Ok(found);
         }
         let transaction = self.begin()?;
-        let found = version()?;
+        let found = self.version()?;
         for (version, migration) in (1u32..).zip(MIGRATIONS).skip(found as usize) {
             transaction.execute_batch(migration)?;
             transaction.pragma_update(None, "user_version", version)?;
@@ -126,7 +156,12 @@ impl Notes {
         Ok(found)
     }
 
-    fn begin(&self) -> rusqlite::Result<Transaction<'_>> {
+    pub(crate) fn version(&self) -> rusqlite::Result<u32> {
+        self.connection
+            .pragma_query_value(None, "user_version", |it| it.get(0))
+    }
+
+    pub(crate) fn begin(&self) -> rusqlite::Result<Transaction<'_>> {
         Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)
     }
 
@@ -165,5 +200,26 @@ fn unusable(file: &Path, cause: impl ToString) -> Error {
     Error::Unusable {
         file: file.to_owned(),
         cause: cause.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_older_store_that_cannot_be_written_is_read_as_it_is() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join(FILE_NAME);
+        let stored = include_str!("../tests/formats/1.sql");
+        Connection::open(&file)
+            .unwrap()
+            .execute_batch(stored)
+            .unwrap();
+        let connection =
+            Connection::open_with_flags(&file, OpenFlags::SQLITE_OPEN_READ_ONLY).unwrap();
+        let notes = Notes { file, connection }.migrated().unwrap();
+        assert!(notes.coverage("a.py", &[]).unwrap().is_some());
+        assert_eq!(notes.settled_revision().unwrap(), None);
     }
 }

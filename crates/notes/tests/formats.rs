@@ -1,7 +1,9 @@
 //! Stores of every released format, which must open whole. Add a file to `formats/` with each migration, and
 //! never edit one.
 
-use callweave_notes::{Error, FileCoverage, Flakiness, Notes};
+use callweave_notes::{
+    Callee, Error, FileCoverage, FileText, Flakiness, Notes, SettledCall, SettledFile,
+};
 use rusqlite::Connection;
 
 fn stored(sql: &str) -> tempfile::TempDir {
@@ -13,10 +15,7 @@ fn stored(sql: &str) -> tempfile::TempDir {
     folder
 }
 
-#[test]
-fn format_1_opens_whole() {
-    let folder = stored(include_str!("formats/1.sql"));
-    let notes = Notes::open(folder.path()).unwrap();
+fn assert_has_measurements(notes: &Notes) {
     let (state, coverage) = notes.coverage("a.py", &[]).unwrap().unwrap();
     assert_eq!(
         (state.commit.as_deref(), state.is_modified),
@@ -39,6 +38,82 @@ fn format_1_opens_whole() {
     };
     assert_eq!(notes.flaky_tests().unwrap(), [flaky]);
     assert!(!notes.add_outcomes(&state, 9, &[]).unwrap());
+}
+
+fn text(path: &str, hash: u64) -> FileText {
+    FileText {
+        path: path.into(),
+        hash,
+    }
+}
+
+fn calls() -> Vec<SettledCall> {
+    let call = |line, name: &str, callee| SettledCall {
+        line,
+        name: name.into(),
+        is_constructor: false,
+        tool: "pyright".into(),
+        callee,
+    };
+    vec![
+        call(
+            3,
+            "save",
+            Callee::Inside {
+                text: text("b.py", u64::MAX),
+                line: 9,
+                name: "save".into(),
+            },
+        ),
+        call(
+            4,
+            "get",
+            Callee::Outside {
+                package: "requests".into(),
+                name: "get".into(),
+            },
+        ),
+    ]
+}
+
+fn settle(notes: &Notes, hash: u64) {
+    let file = SettledFile {
+        text: text("a.py", hash),
+        tool: "pyright".into(),
+        calls: calls(),
+    };
+    notes.settle(&[file]).unwrap();
+}
+
+#[test]
+fn format_1_opens_whole_and_then_takes_settled_calls() {
+    let folder = stored(include_str!("formats/1.sql"));
+    let notes = Notes::open(folder.path()).unwrap();
+    assert_eq!(notes.settled_revision().unwrap(), None);
+    settle(&notes, 7);
+    let notes = Notes::open(folder.path()).unwrap();
+    assert_has_measurements(&notes);
+    assert_eq!(notes.settled_calls(&text("a.py", 7)).unwrap(), calls());
+}
+
+#[test]
+fn format_2_opens_whole() {
+    let folder = stored(include_str!("formats/2.sql"));
+    let notes = Notes::open(folder.path()).unwrap();
+    assert_has_measurements(&notes);
+    assert_eq!(notes.settled_revision().unwrap(), Some(42));
+    assert_eq!(notes.settled_calls(&text("a.py", 7)).unwrap(), calls());
+}
+
+#[test]
+fn only_the_latest_texts_of_a_file_keep_their_calls() {
+    let folder = stored(include_str!("formats/2.sql"));
+    let notes = Notes::open(folder.path()).unwrap();
+    (10..20).for_each(|hash| settle(&notes, hash));
+    let callers = notes.settled_callers(&text("b.py", u64::MAX)).unwrap();
+    let mut hashes: Vec<u64> = callers.iter().map(|it| it.site.hash).collect();
+    hashes.sort_unstable();
+    assert_eq!(hashes, [16, 17, 18, 19]);
 }
 
 #[test]
