@@ -8,7 +8,7 @@ mod repository;
 
 pub use commits::{Commit, commits};
 pub use diff::{Applied, apply_diff};
-pub use repository::{Repository, Version};
+pub use repository::{Repository, Version, common_folder};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -1,11 +1,12 @@
 //! How a commit, or what is staged, differs from the files on disk.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use callweave_facts::decode;
 use callweave_index::{Graph, Patch, Root, is_build_record, on_workers, open_git};
 use gix::ObjectId;
+use gix::discover::path::{from_gitdir_file, from_plain_file_relative_to_file};
 use gix::index::entry::{Flags, Mode, Stat};
 use rayon::prelude::*;
 
@@ -19,6 +20,19 @@ pub struct Repository {
 /// Regular files by path, and submodules by their path with a `/` after it.
 pub struct Version(BTreeMap<String, ObjectId>);
 
+/// The folder that all work trees of the root's repository share. Every answer asks, so it is found without the
+/// cost of opening the repository.
+pub fn common_folder(root: &Root) -> Result<Option<PathBuf>, Error> {
+    let git = root.path().join(".git");
+    let own = match git.metadata() {
+        Ok(it) if it.is_dir() => git,
+        Ok(it) if it.is_file() => from_gitdir_file(&git).map_err(Error::unreadable)?,
+        _ => return Ok(None),
+    };
+    let common = from_plain_file_relative_to_file(&own.join("commondir")).transpose();
+    Ok(Some(common.map_err(Error::unreadable)?.unwrap_or(own)))
+}
+
 impl Repository {
     /// `None` if the root is not the work tree of one.
     pub fn open(root: &Root) -> Result<Option<Self>, Error> {
@@ -30,11 +44,6 @@ impl Repository {
             root: root.path().to_owned(),
             inner: inner.map_err(Error::unreadable)?,
         }))
-    }
-
-    /// The folder that all of its work trees share.
-    pub fn common_folder(&self) -> &Path {
-        self.inner.common_dir()
     }
 
     /// `None` before the first commit.

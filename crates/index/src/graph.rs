@@ -9,6 +9,7 @@ use callweave_resolve::{Resolution, Resolver, SymbolId, Tree};
 use crate::pipeline::{self, Silent};
 use crate::postings::{self, List, Topic};
 use crate::rows::{Row, Rows};
+use crate::settled::Layer;
 use crate::store::Store;
 use crate::words::Word;
 use crate::{Changes, Error, Files, Limits, Patch, Patched, on_workers};
@@ -26,6 +27,7 @@ pub struct Graph {
     pub(crate) is_whole: bool,
     /// Set if these are all of its rows.
     pub(crate) store: Option<Arc<Store>>,
+    pub(crate) settled: Option<Layer>,
     source: Arc<dyn Source>,
     /// By file id.
     loaded: Vec<Loaded>,
@@ -72,6 +74,7 @@ impl Graph {
             resolved: Vec::new(),
             is_whole: true,
             store: None,
+            settled: None,
             source,
             lists: Default::default(),
         }
@@ -172,10 +175,22 @@ impl Graph {
     /// The edges that start in a file.
     pub fn edges(&self, file: FileId) -> &Resolution {
         self.loaded[file.index()].edges.get_or_init(|| {
-            let language = self.files[file].language;
-            let edges = language.and_then(|_| self.rows.require(Row::Edges(file)));
-            edges.unwrap_or_default()
+            let mut edges = self.resolved_edges(file);
+            self.apply_verdicts(file, &mut edges);
+            edges
         })
+    }
+
+    pub(crate) fn resolved_edges(&self, file: FileId) -> Box<Resolution> {
+        let language = self.files[file].language;
+        let edges = language.and_then(|_| self.rows.require(Row::Edges(file)));
+        edges.unwrap_or_default()
+    }
+
+    pub(crate) fn drop_edges(&mut self) {
+        for loaded in &mut self.loaded {
+            loaded.edges.take();
+        }
     }
 
     /// `None` if the file can no longer be read.
@@ -214,7 +229,8 @@ impl Graph {
 
     /// The files that may have edges to a symbol, and about how many.
     pub fn files_using(&self, symbol: SymbolId) -> Vec<(FileId, u32)> {
-        self.counts(List::Targets, Topic::Symbol(symbol).key())
+        let posted = self.counts(List::Targets, Topic::Symbol(symbol).key());
+        self.with_settled_users(symbol, posted)
     }
 
     /// The files that may import a file or a name from it, and about how often.
@@ -229,7 +245,8 @@ impl Graph {
 
     /// The files that may have unresolved calls of a name, and about how many.
     pub fn files_with_unresolved(&self, name: &str) -> Vec<(FileId, u32)> {
-        self.counts(List::Targets, Topic::Unresolved(name).key())
+        let posted = self.counts(List::Targets, Topic::Unresolved(name).key());
+        self.without_settled_calls(name, posted)
     }
 
     pub(crate) fn holders(&self, list: List, topic: Topic<'_>) -> Vec<FileId> {

@@ -16,6 +16,7 @@ mod pipeline;
 mod postings;
 mod root;
 mod rows;
+mod settled;
 mod source;
 mod store;
 mod symbol;
@@ -32,6 +33,7 @@ pub use index::Index;
 pub use link::Link;
 pub use pipeline::{Changes, Progress, Silent, Stage};
 pub use root::{Root, open_git};
+pub use settled::{Aim, Settled, Verdict, Verdicts, doubted_call};
 pub use source::{
     GitTree, IGNORE_FILE, IgnoreRule, IgnoreRules, Memory, Patch, Patched, WorkTree,
     check_ignore_rules,

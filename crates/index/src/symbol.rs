@@ -256,13 +256,13 @@ impl<'g> Symbol<'g> {
 
     /// The edges that point at it, by path and line.
     pub fn incoming(self) -> Vec<Link<'g>> {
-        self.incoming_under(Topic::Symbol(self.id()))
+        let users = self.graph.files_using(self.id());
+        self.incoming_from(&Vec::from_iter(users.iter().map(|it| it.0)))
     }
 
-    fn incoming_under(self, topic: Topic<'_>) -> Vec<Link<'g>> {
+    fn incoming_from(self, files: &[FileId]) -> Vec<Link<'g>> {
         let target = Target::Symbol(self.id());
-        let files = self.graph.holders(List::Targets, topic);
-        self.graph.links_where(&files, |edge| edge.target == target)
+        self.graph.links_where(files, |edge| edge.target == target)
     }
 
     /// The edges that start in it, or in what it holds.
@@ -291,7 +291,8 @@ impl<'g> Symbol<'g> {
 
     /// The edges from its direct subtypes or overrides.
     pub fn derived(self) -> Vec<Link<'g>> {
-        let mut links = self.incoming_under(Topic::Derived(self.id()));
+        let files = self.graph.holders(List::Targets, Topic::Derived(self.id()));
+        let mut links = self.incoming_from(&files);
         links.retain(is_derivation);
         links
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::source::Watch;
-use crate::{Error, Graph, Index, Limits, Progress};
+use crate::{Error, Graph, Index, Limits, Progress, Verdicts};
 
 /// A graph that holds more files than this in memory is let go.
 const MOST_HELD_FILES: usize = 1_500;
@@ -68,6 +68,14 @@ impl From<Graph> for Lease<'_> {
 impl Lease<'_> {
     pub fn graph(&self) -> &Arc<Graph> {
         &self.graph
+    }
+
+    /// Lays these over the graph, in place of any that it was kept with. Call it before the graph is shared.
+    pub fn settled_by(mut self, verdicts: Option<Box<dyn Verdicts>>) -> Self {
+        let graph =
+            Arc::get_mut(&mut self.graph).expect("a graph is kept only if no one shares it");
+        graph.settle(verdicts);
+        self
     }
 }
 

@@ -109,6 +109,10 @@ impl Notes {
             }
             found => found.map_err(|it| self.failure(it))?,
         };
+        self.unless_newer(found)
+    }
+
+    fn unless_newer(self, found: u32) -> Result<Self, Error> {
         if found as usize > MIGRATIONS.len() {
             let file = self.file;
             return Err(Error::Newer { file, found });
@@ -122,6 +126,21 @@ impl Notes {
             .exists()
             .then(|| Self::open(folder))
             .transpose()
+    }
+
+    /// `None` unless it holds settled calls. Every answer asks, so a store is neither made nor migrated.
+    pub fn open_settled(folder: &Path) -> Result<Option<Self>, Error> {
+        let file = folder.join(FILE_NAME);
+        if !file.exists() {
+            return Ok(None);
+        }
+        let connection = Connection::open_with_flags(&file, OpenFlags::SQLITE_OPEN_READ_WRITE)
+            .and_then(|it| it.busy_timeout(BUSY_TIMEOUT).map(|()| it))
+            .map_err(|it| unusable(&file, it))?;
+        let notes = Self { file, connection };
+        let found = notes.version().map_err(|it| notes.failure(it))?;
+        let notes = notes.unless_newer(found)?;
+        Ok(notes.settled_revision()?.map(|_| notes))
     }
 
     pub fn file(&self) -> &Path {

@@ -97,6 +97,15 @@ fn format_1_opens_whole_and_then_takes_settled_calls() {
 }
 
 #[test]
+fn looking_for_settled_calls_does_not_migrate() {
+    let folder = stored(include_str!("formats/1.sql"));
+    let bytes = || std::fs::read(folder.path().join("notes.db")).unwrap();
+    let before = bytes();
+    assert!(Notes::open_settled(folder.path()).unwrap().is_none());
+    assert_eq!(bytes(), before);
+}
+
+#[test]
 fn format_2_opens_whole() {
     let folder = stored(include_str!("formats/2.sql"));
     let notes = Notes::open(folder.path()).unwrap();

@@ -8,8 +8,12 @@ use callweave_facts::decode;
 /// The coverage of a few million lines takes about half of this.
 const MOST_BYTES: u64 = 256 << 20;
 
-/// `-` is standard input.
 pub(crate) fn read_input(path: &str) -> Result<String, String> {
+    read_bytes(path).map(|it| decode(&it).into_owned())
+}
+
+/// `-` is standard input.
+pub(crate) fn read_bytes(path: &str) -> Result<Vec<u8>, String> {
     let read = || {
         let input: Box<dyn Read> = match path {
             "-" => Box::new(io::stdin()),
@@ -25,6 +29,6 @@ pub(crate) fn read_input(path: &str) -> Result<String, String> {
         bytes if bytes.len() as u64 > MOST_BYTES => {
             Err(format!("it is over the limit of {} MB", MOST_BYTES >> 20))
         }
-        bytes => Ok(decode(&bytes).into_owned()),
+        bytes => Ok(bytes),
     }
 }

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use callweave_facts::join_path;
-use callweave_history::Repository;
+use callweave_history::common_folder;
 use callweave_index::{Error, Graph, Index, Lease, Progress, Root, Silent, Warm};
 use etcetera::BaseStrategy;
 
 use crate::Failure;
 use crate::models::Models;
 use crate::settings::{Setting, Settings};
+use crate::settled::verdicts;
 
 /// Some seconds of work, after which the graph is brought up to date again.
 const CHUNKS_TO_A_TURN: usize = 256;
@@ -83,8 +84,8 @@ impl Project {
 
     /// Where what users store is kept. Git's work trees share it, and `git clean` leaves it alone.
     pub(crate) fn notes_folder(&self) -> Result<PathBuf, Failure> {
-        if let Some(repository) = Repository::open(&self.root)? {
-            return Ok(repository.common_folder().join("callweave"));
+        if let Some(folder) = common_folder(&self.root)? {
+            return Ok(folder.join("callweave"));
         }
         let folders = etcetera::choose_base_strategy()
             .map_err(|it| Failure::Usage(format!("there is no folder for notes: {it}")))?;
@@ -159,6 +160,7 @@ impl Session<'_> {
             Some(warm) => warm.refresh(index, self.progress)?,
             None => index.refresh(self.progress)?.into(),
         };
+        let lease = lease.settled_by(verdicts(self.project));
         Ok(self.graph.get_or_init(|| lease).graph())
     }
 }

@@ -25,6 +25,8 @@ fn is_mostly(old: &str, new: &str) -> bool {
 impl Sides {
     /// The change that `undo` takes back from a graph.
     pub fn undoing(session: &Session<'_>, after: Arc<Graph>, undo: Patch) -> Result<Self, Failure> {
+        // Settled calls lapse with an edit, which would look like a change of their targets.
+        let after = after.unsettled();
         let before = Arc::new(after.patched(undo, session.project.settings.limits)?);
         Ok(Self {
             resolved: before.resolved_files().to_vec(),
@@ -37,7 +39,7 @@ impl Sides {
     /// that is the earlier graph, and the files that depend on the edit are resolved once rather than twice.
     pub fn of_edit(session: &Session<'_>, mut undo: Patch) -> Result<Self, Failure> {
         let stored = session.project.index.stored_as(&undo);
-        let after = session.graph()?.clone();
+        let after = session.graph()?.unsettled();
         let is_only_change = |before: &Graph| {
             let [old, new] = [before, &*after].map(|graph| {
                 let others = graph

@@ -41,6 +41,8 @@ pub enum Stage {
     Saving,
     Downloading,
     Embedding,
+    /// A language server is asked about each file.
+    Asking,
     /// Commits are counted, not files.
     Scoring,
 }
@@ -54,6 +56,7 @@ impl Stage {
             Self::Saving => "saving",
             Self::Downloading => "pulling",
             Self::Embedding => "embedding",
+            Self::Asking => "asking",
             Self::Scoring => "scoring",
         }
     }

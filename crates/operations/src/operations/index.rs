@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use crate::answer::{Answer, Page, count};
 use crate::bulk::suggestion;
 use crate::catalogue::Operation;
+use crate::language_servers::LanguageServers;
 use crate::session::Session;
+use crate::settled::{self, Settlement};
 use crate::{Failure, Toolset};
 
 /// Build the index, or bring it up to date.
@@ -19,6 +21,13 @@ pub(super) struct Index {
     #[arg(long)]
     #[serde(default)]
     force: bool,
+    #[command(flatten)]
+    #[serde(default)]
+    servers: LanguageServers,
+    /// Forget what language servers and SCIP indexes have settled
+    #[arg(long, conflicts_with = "lsp")]
+    #[serde(default)]
+    unsettle: bool,
 }
 
 #[derive(Serialize)]
@@ -28,6 +37,8 @@ pub(super) struct Indexed {
     symbols: usize,
     calls: usize,
     changes: Changes,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    settled: Vec<Settlement>,
     #[serde(skip_serializing_if = "Option::is_none")]
     suggestion: Option<String>,
 }
@@ -38,6 +49,10 @@ impl Operation for Index {
     type Answer = Indexed;
 
     fn run(&self, session: &Session<'_>) -> Result<Indexed, Failure> {
+        let programs = self.servers.find()?;
+        if self.unsettle {
+            settled::forget(session.project)?;
+        }
         if self.force {
             session.project.index.discard(session.progress)?;
         }
@@ -50,6 +65,7 @@ impl Operation for Index {
             symbols: files.symbol_count(),
             calls: calls.map(|it| it as usize).sum(),
             changes: graph.changes(),
+            settled: self.servers.settle(session, &programs)?,
             suggestion: suggestion(graph),
         })
     }
@@ -78,6 +94,7 @@ impl Answer for Indexed {
                 "{added} added, {modified} modified, {removed} removed; {resolved} resolved"
             ),
         });
+        self.settled.iter().for_each(|it| it.write(page));
         self.suggestion.iter().for_each(|it| page.line(it));
     }
 }

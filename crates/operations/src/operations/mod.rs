@@ -2,6 +2,7 @@ mod callees;
 mod callers;
 mod context;
 mod eval;
+mod export;
 mod export_calls;
 mod handoff;
 mod ignore;
@@ -45,6 +46,12 @@ pub static CATALOGUE: &[Entry] = &[
     Entry::of::<ignore::Add>(),
     Entry::of::<ignore::Remove>(),
     Entry::of::<export_calls::ExportCalls>(),
+    Entry::of::<export::ExportScip>(),
+    Entry::of::<export::ExportGraphml>(),
+    Entry::of::<export::ExportCsv>(),
+    Entry::of::<export::ExportDot>(),
+    Entry::of::<export::ExportMermaid>(),
+    Entry::of::<import::ImportScip>(),
     Entry::of::<import::ImportCoverage>(),
     Entry::of::<import::ImportTests>(),
     Entry::of::<model::Pull>(),
@@ -57,9 +64,9 @@ pub static CATALOGUE: &[Entry] = &[
 
 /// The first words of the operations that have two, each with its help.
 pub static GROUPS: &[(&str, &str)] = &[
-    ("export", "Print the graph for other programs"),
+    ("export", "Write the graph for other programs"),
     ("ignore", "Choose what is left out of the index"),
-    ("import", "Store what test runners measured"),
+    ("import", "Store what test runners and compilers found"),
     ("model", "Set up search by meaning"),
     ("snapshot", "Carry an index to CI or a teammate"),
 ];

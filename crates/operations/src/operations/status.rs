@@ -11,6 +11,7 @@ use crate::answer::{Answer, Page, count};
 use crate::bulk::suggestion;
 use crate::catalogue::Operation;
 use crate::session::Session;
+use crate::settled::Standing;
 use crate::{Failure, Toolset};
 
 /// A parser's own test data can hold hundreds of broken files.
@@ -30,6 +31,8 @@ pub(super) struct Report {
     index: Stored,
     files: Files,
     languages: BTreeMap<Language, Totals>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    settled: Option<Standing>,
     #[serde(skip_serializing_if = "Option::is_none")]
     suggestion: Option<String>,
 }
@@ -105,6 +108,12 @@ impl Operation for Status {
                 *totals.calls.entry(evidence).or_default() += u64::from(calls);
             }
         }
+        let settled = Standing::of(project, session.graph()?, |file, call| {
+            if let Some(totals) = files[file].language.and_then(|it| languages.get_mut(&it)) {
+                *totals.calls.entry(call.was).or_default() -= 1;
+                *totals.calls.entry(call.now).or_default() += 1;
+            }
+        });
         let skipped = files.listed().filter_map(|(_, file)| {
             Some(Skipped {
                 reason: file.skipped?,
@@ -125,6 +134,7 @@ impl Operation for Status {
                 partial: by_role.into_iter().flat_map(flaws).collect(),
             },
             languages,
+            settled,
             suggestion: suggestion(session.graph()?),
         })
     }
@@ -162,6 +172,7 @@ impl Answer for Report {
         ));
         self.suggestion.iter().for_each(|it| page.line(it));
         self.write_languages(page);
+        self.settled.iter().for_each(|it| it.write(page));
         if !self.files.partial.is_empty() {
             page.gap();
             page.line(format_args!("partly indexed: {}", self.files.partial.len()));

@@ -1,6 +1,7 @@
-//! Taking in what test runners measured.
+//! Taking in what test runners and compilers found.
 
 mod coverage;
+mod scip;
 mod tests;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use serde::Deserialize;
 use xxhash_rust::xxh3::Xxh3;
 
 pub(super) use self::coverage::ImportCoverage;
+pub(super) use self::scip::ImportScip;
 pub(super) use self::tests::ImportTests;
 use crate::Failure;
 use crate::input::read_input;
