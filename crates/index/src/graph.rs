@@ -201,7 +201,9 @@ impl Graph {
         edges.unwrap_or_default()
     }
 
+    /// With all that was worked out from them.
     pub(crate) fn drop_edges(&mut self) {
+        self.memos = Mutex::default();
         for loaded in &mut self.loaded {
             loaded.edges.take();
         }
