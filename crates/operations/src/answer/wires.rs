@@ -1,7 +1,8 @@
 //! Requests and dispatch by name, into a symbol or out of it.
 
 use callweave_facts::FileRole;
-use callweave_index::{Graph, Symbol};
+use callweave_impact::calls::runs;
+use callweave_index::{Graph, Link, Symbol};
 use callweave_resolve::Evidence;
 use callweave_wiring::{End, Mechanism, Wires, Wiring};
 use serde::Serialize;
@@ -52,11 +53,7 @@ impl Dispatch {
         all.ends.retain(|it| {
             !it.mechanism.is_injection() || all.wires.iter().any(|wire| wire.from.name == it.name)
         });
-        // Finding the routes parses files, and a function that the program itself calls is seldom a handler.
-        let is_called = incoming
-            .iter()
-            .any(|&it| callweave_impact::calls::runs(it) && it.role() != FileRole::Test);
-        if !is_called || !symbol.definition().decorators.is_empty() {
+        if may_be_handler(symbol, &incoming) {
             for &index in wiring.routes().running(symbol.id()) {
                 let route = &wiring.routes().all[index];
                 let is_own = [Some(symbol), symbol.parent()]
@@ -226,4 +223,22 @@ impl Dispatch {
         let places: Vec<&Mention> = self.named_at_run_time.iter().map(|it| &it.place).collect();
         page.row_of_at_most(MOST_LISTED, "not seen, named at run time", &places, divisor);
     }
+}
+
+/// Finding the routes parses files. A function that the program itself calls is seldom a handler, unless a path
+/// stands above it.
+fn may_be_handler(symbol: Symbol<'_>, incoming: &[Link<'_>]) -> bool {
+    let (definition, text) = (symbol.definition(), symbol.graph.text(symbol.file));
+    let holds_path = |line| {
+        text.is_some_and(|it| {
+            ["\"/", "'/"]
+                .iter()
+                .any(|start| it.line(line).contains(start))
+        })
+    };
+    let is_called = incoming
+        .iter()
+        .any(|&it| runs(it) && it.role() != FileRole::Test);
+    symbol.role() != FileRole::Test
+        && (!is_called || (definition.first_line..definition.line).any(holds_path))
 }
