@@ -36,6 +36,7 @@ pub(crate) trait Operation: Args + DeserializeOwned + JsonSchema + Send + 'stati
 pub enum Toolset {
     Core,
     Graph,
+    Health,
 }
 
 /// What an operation may change. Keeping the index fresh does not count.

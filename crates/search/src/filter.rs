@@ -46,7 +46,11 @@ impl Filter {
     pub(crate) fn admits_file(&self, file: &File) -> bool {
         (self.language.is_none() || self.language == file.language)
             && (!self.needs_symbol() || file.language.is_some())
-            && self.paths.as_ref().is_none_or(|it| it.is_match(&file.path))
+            && self.admits_path(&file.path)
+    }
+
+    pub fn admits_path(&self, path: &str) -> bool {
+        self.paths.as_ref().is_none_or(|it| it.is_match(path))
     }
 
     pub(crate) fn admits_symbol(&self, symbol: Symbol<'_>) -> bool {

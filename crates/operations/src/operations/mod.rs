@@ -5,6 +5,7 @@ mod eval;
 mod export;
 mod export_calls;
 mod handoff;
+mod health;
 mod ignore;
 mod impact;
 mod import;

@@ -1,0 +1,3 @@
+//! The reports on a project's health.
+
+mod flags;
