@@ -4,12 +4,14 @@
 //! nothing of the index: facts are tied to paths, names and hashes of text.
 
 mod coverage;
+mod figures;
 mod outcomes;
 pub mod reports;
 mod settled;
 mod store;
 
 pub use coverage::FileCoverage;
+pub use figures::Measurement;
 pub use outcomes::{Flakiness, TestOutcome};
 pub use settled::{Callee, Callers, FileText, SettledCall, SettledFile};
 pub use store::{Error, Notes, State};

@@ -60,6 +60,16 @@ const MIGRATIONS: &[&str] = &["
     ) STRICT, WITHOUT ROWID;
     CREATE INDEX settled_calls_by_target ON settled_calls (target, target_line, target_name);
     CREATE TABLE settled_revision (id INTEGER PRIMARY KEY CHECK (id = 1), revision INTEGER NOT NULL) STRICT;
+", "
+    CREATE TABLE figures (
+        commit_id TEXT NOT NULL,
+        scope TEXT NOT NULL,
+        method TEXT NOT NULL,
+        name TEXT NOT NULL,
+        value INTEGER NOT NULL,
+        committed INTEGER NOT NULL,
+        PRIMARY KEY (commit_id, scope, method, name)
+    ) STRICT, WITHOUT ROWID;
 "];
 
 #[derive(Debug, thiserror::Error)]

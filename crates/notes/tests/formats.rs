@@ -2,7 +2,7 @@
 //! never edit one.
 
 use callweave_notes::{
-    Callee, Error, FileCoverage, FileText, Flakiness, Notes, SettledCall, SettledFile,
+    Callee, Error, FileCoverage, FileText, Flakiness, Measurement, Notes, SettledCall, SettledFile,
 };
 use rusqlite::Connection;
 
@@ -112,6 +112,28 @@ fn format_2_opens_whole() {
     assert_has_measurements(&notes);
     assert_eq!(notes.settled_revision().unwrap(), Some(42));
     assert_eq!(notes.settled_calls(&text("a.py", 7)).unwrap(), calls());
+}
+
+#[test]
+fn format_3_opens_whole_and_earlier_ones_take_figures() {
+    let measurement = Measurement {
+        commit: "0123abcd",
+        time: 0,
+        scope: "/src",
+        method: "one",
+    };
+    let figures = [("lines".to_owned(), 120)].into();
+    let folder = stored(include_str!("formats/3.sql"));
+    let notes = Notes::open(folder.path()).unwrap();
+    assert_has_measurements(&notes);
+    assert_eq!(notes.settled_calls(&text("a.py", 7)).unwrap(), calls());
+    assert_eq!(notes.figures(&measurement).unwrap(), figures);
+
+    let folder = stored(include_str!("formats/2.sql"));
+    let notes = Notes::open(folder.path()).unwrap();
+    assert!(notes.figures(&measurement).unwrap().is_empty());
+    notes.add_figures(&measurement, &figures).unwrap();
+    assert_eq!(notes.figures(&measurement).unwrap(), figures);
 }
 
 #[test]
