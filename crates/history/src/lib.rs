@@ -1,13 +1,22 @@
-//! A repository's commits, and other versions of its files, read without running git.
+//! A repository's commits and owners, and other versions of its files, read without running git.
 //!
 //! Internal to Callweave, with no stable interface.
 
+mod addresses;
+mod code_owners;
 mod commits;
 mod diff;
+mod log;
+mod people;
 mod repository;
 
-pub use commits::{Commit, commits};
+pub use code_owners::CodeOwners;
+pub use commits::{Commit, Milestone, commits, mainline};
 pub use diff::{Applied, apply_diff};
+pub use log::{
+    Author, Cache, Churn, Companion, Extent, FileHistory, History, LineHistory, MOST_COMMITS,
+    RECENT_DAYS, Summary,
+};
 pub use repository::{Repository, Version, common_folder};
 
 #[derive(Debug, thiserror::Error)]

@@ -234,7 +234,7 @@ impl Index {
 
     /// The build, the root, and when the index's folder was made: an index that another version wrote,
     /// or that came with a copy or a clone, is not trusted.
-    fn identity(&self) -> String {
+    pub fn identity(&self) -> String {
         let made = fs::metadata(&self.folder.0).and_then(|it| it.created());
         let (build, root) = (env!("CALLWEAVE_BUILD"), self.root.path().display());
         format!("{build} {root} {:?}", made.ok())

@@ -45,6 +45,10 @@ pub enum Stage {
     Asking,
     /// Commits are counted, not files.
     Scoring,
+    /// Git's history is read. Commits are counted here too.
+    History,
+    /// The health of commits is measured.
+    Measuring,
 }
 
 impl Stage {
@@ -58,6 +62,8 @@ impl Stage {
             Self::Embedding => "embedding",
             Self::Asking => "asking",
             Self::Scoring => "scoring",
+            Self::History => "history",
+            Self::Measuring => "measuring",
         }
     }
 }
