@@ -142,6 +142,11 @@ pub struct Plan {
     pub select: fn(Vec<String>) -> Vec<String>,
 }
 
+/// Whether a list of words, parted by spaces, has this one.
+pub(crate) fn lists(words: &str, word: &str) -> bool {
+    words.split_ascii_whitespace().any(|it| it == word)
+}
+
 pub(crate) fn text_of(tree: &dyn Tree, folder: &str, name: &str) -> Option<Arc<str>> {
     tree.text(tree.file(&in_folder(folder, name))?)
 }

@@ -26,6 +26,7 @@ mod ruby;
 mod rust;
 mod swift;
 mod syntax;
+pub mod usage;
 
 use callweave_facts::{Family, FileFacts, Language, file_name};
 use callweave_resolve::Rules;
@@ -47,6 +48,7 @@ struct Support {
     extract: fn(path: &str, language: Language, text: &str) -> FileFacts,
     rules: fn() -> Box<dyn Rules>,
     customs: &'static customs::Customs,
+    usage: &'static usage::Usage,
     /// [`nesting::MOST_CHAINED`], if its parser recurses on the stack for each operator.
     most_chained: usize,
     /// The grammar with which a file is matched against syntax patterns.
@@ -61,6 +63,10 @@ pub fn grammar_of(path: &str) -> Option<&'static Grammar> {
 
 pub fn customs_of(language: Language) -> &'static customs::Customs {
     support(language.family()).customs
+}
+
+pub fn usage_of(language: Language) -> &'static usage::Usage {
+    support(language.family()).usage
 }
 
 fn support(family: Family) -> &'static Support {

@@ -10,6 +10,7 @@ mod customs;
 mod programs;
 mod rules;
 mod statements;
+mod usage;
 mod words;
 
 use callweave_facts::{
@@ -33,6 +34,7 @@ pub(crate) static SUPPORT: Support = Support {
     extract,
     rules: || Box::new(rules::BashRules),
     customs: &customs::CUSTOMS,
+    usage: &usage::USAGE,
     most_chained: usize::MAX,
     grammar: |_| &GRAMMAR,
     is_test_path: |path| is_bats(path) || path.ends_with("_test.sh") || path.contains("/test/"),

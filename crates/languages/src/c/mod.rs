@@ -21,6 +21,7 @@ mod names;
 mod parser;
 mod rules;
 mod statements;
+mod usage;
 
 use callweave_facts::{FileFacts, Language, file_name};
 
@@ -53,6 +54,7 @@ pub(crate) static SUPPORT: Support = Support {
     extract,
     rules: || Box::<rules::CRules>::default(),
     customs: &customs::CUSTOMS,
+    usage: &usage::USAGE,
     most_chained: usize::MAX,
     grammar: |path| if path.ends_with(".c") { &C } else { &CPP },
     is_test_path,

@@ -20,6 +20,7 @@ mod queries;
 mod rules;
 mod statements;
 mod types;
+mod usage;
 
 use callweave_facts::{
     Builder, FileFacts, Language, ScopeId, Space, TermId, file_name, folder_of, with_arity,
@@ -54,6 +55,7 @@ pub(crate) static SUPPORT: Support = Support {
     extract,
     rules: || Box::<rules::CSharpRules>::default(),
     customs: &customs::CUSTOMS,
+    usage: &usage::USAGE,
     most_chained: usize::MAX,
     grammar: |_| &GRAMMAR,
     is_test_path,

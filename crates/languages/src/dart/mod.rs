@@ -17,6 +17,7 @@ mod pubspec;
 mod rules;
 mod statements;
 mod types;
+mod usage;
 mod variables;
 
 use callweave_facts::{
@@ -45,6 +46,7 @@ pub(crate) static SUPPORT: Support = Support {
     extract: |path, _, text| extract(path, text),
     rules: || Box::<rules::DartRules>::default(),
     customs: &customs::CUSTOMS,
+    usage: &usage::USAGE,
     most_chained: usize::MAX,
     grammar: |_| &GRAMMAR,
     is_test_path,

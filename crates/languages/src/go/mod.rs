@@ -8,6 +8,7 @@ mod rules;
 mod statements;
 mod syntax;
 mod types;
+mod usage;
 
 use callweave_facts::{Builder, FileFacts, Language, Span, TermId};
 use smallvec::SmallVec;
@@ -26,6 +27,7 @@ pub(crate) static SUPPORT: Support = Support {
     extract,
     rules: || Box::<rules::GoRules>::default(),
     customs: &customs::CUSTOMS,
+    usage: &usage::USAGE,
     most_chained: usize::MAX,
     grammar: |_| &GRAMMAR,
     is_test_path,

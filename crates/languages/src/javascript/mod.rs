@@ -17,6 +17,7 @@ mod patterns;
 mod rules;
 mod statements;
 mod types;
+mod usage;
 
 use callweave_facts::{
     Builder, DefinitionId, DefinitionKind, FileFacts, FileRole, Language, ScopeId, ScopeKind, Span,
@@ -52,6 +53,7 @@ pub(crate) static SUPPORT: Support = Support {
     extract,
     rules: || Box::<rules::JavaScriptRules>::default(),
     customs: &customs::CUSTOMS,
+    usage: &usage::USAGE,
     most_chained: crate::nesting::MOST_CHAINED,
     grammar: |path| {
         if path.ends_with("ts") {

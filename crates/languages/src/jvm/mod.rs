@@ -8,6 +8,7 @@ mod java;
 mod kotlin;
 mod modules;
 mod rules;
+mod usage;
 
 use callweave_facts::{Language, file_name};
 
@@ -43,6 +44,7 @@ pub(crate) static SUPPORT: Support = Support {
     },
     rules: || Box::<rules::JvmRules>::default(),
     customs: &customs::CUSTOMS,
+    usage: &usage::USAGE,
     most_chained: usize::MAX,
     grammar: |path| {
         if path.ends_with(".java") {

@@ -18,6 +18,7 @@ mod properties;
 mod rules;
 mod statements;
 mod types;
+mod usage;
 
 use callweave_facts::{
     Builder, FileFacts, Language, ScopeId, ScopeKind, Space, TermId, file_name, folder_of,
@@ -33,6 +34,7 @@ pub(crate) static SUPPORT: Support = Support {
     extract: |path, _, text| extract(path, text),
     rules: || Box::<rules::PhpRules>::default(),
     customs: &customs::CUSTOMS,
+    usage: &usage::USAGE,
     most_chained: usize::MAX,
     grammar: |_| &GRAMMAR,
     is_test_path,

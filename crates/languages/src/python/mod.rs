@@ -9,6 +9,7 @@ mod imports;
 mod notebook;
 mod rules;
 mod statements;
+mod usage;
 
 use callweave_facts::{
     Builder, DefinitionId, FileFacts, Language, ScopeId, Span, TermId, file_name,
@@ -33,6 +34,7 @@ pub(crate) static SUPPORT: Support = Support {
     extract,
     rules: || Box::<rules::PythonRules>::default(),
     customs: &customs::CUSTOMS,
+    usage: &usage::USAGE,
     most_chained: usize::MAX,
     grammar: |_| &GRAMMAR,
     is_test_path: |path| {

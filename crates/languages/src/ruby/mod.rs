@@ -19,6 +19,7 @@ mod rails;
 mod rules;
 mod runners;
 mod suites;
+mod usage;
 mod variables;
 mod yard;
 
@@ -28,6 +29,7 @@ use callweave_facts::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::customs::lists;
 use crate::nesting::descend;
 use crate::syntax::Node;
 use crate::{Grammar, Support, lowering};
@@ -50,6 +52,7 @@ pub(crate) static SUPPORT: Support = Support {
     extract: |path, _, text| extract(path, text),
     rules: || Box::<rules::RubyRules>::default(),
     customs: &customs::CUSTOMS,
+    usage: &usage::USAGE,
     most_chained: usize::MAX,
     grammar: |_| &GRAMMAR,
     is_test_path,
@@ -63,11 +66,6 @@ fn is_test_path(path: &str) -> bool {
     path.split('/').next().is_some_and(is_apart)
         || (!is_shipped && folders().any(is_apart))
         || (!is_shipped && (name.ends_with("_test.rb") || name.ends_with("_spec.rb")))
-}
-
-/// Whether a list of words, parted by spaces, has this one.
-fn lists(words: &str, word: &str) -> bool {
-    words.split_ascii_whitespace().any(|it| it == word)
 }
 
 struct Extractor<'t> {

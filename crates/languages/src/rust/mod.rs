@@ -17,6 +17,7 @@ mod paths;
 mod patterns;
 mod rules;
 mod types;
+mod usage;
 
 use callweave_facts::{
     Builder, DefinitionId, FileFacts, Language, ScopeId, Span, TermId, file_name,
@@ -40,6 +41,7 @@ pub(crate) static SUPPORT: Support = Support {
     extract,
     rules: || Box::<rules::RustRules>::default(),
     customs: &customs::CUSTOMS,
+    usage: &usage::USAGE,
     most_chained: crate::nesting::MOST_CHAINED,
     grammar: |_| &GRAMMAR,
     is_test_path,

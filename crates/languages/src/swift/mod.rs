@@ -17,6 +17,7 @@ mod properties;
 mod rules;
 mod statements;
 mod types;
+mod usage;
 
 use callweave_facts::{
     Builder, Family, FileFacts, Key, Language, ReferenceKind, ScopeId, SignatureId, Space, TermId,
@@ -49,6 +50,7 @@ pub(crate) static SUPPORT: Support = Support {
     extract: |path, _, text| extract(path, text),
     rules: || Box::<rules::SwiftRules>::default(),
     customs: &customs::CUSTOMS,
+    usage: &usage::USAGE,
     most_chained: usize::MAX,
     grammar: |_| &GRAMMAR,
     is_test_path,
