@@ -3,12 +3,14 @@
 //! Internal to Callweave, with no stable interface. Nothing here is stored: the index's word postings say which
 //! files may matter, and those are read when a question is asked. This crate knows no text layout.
 
+pub mod decisions;
 mod document;
 mod environment;
 mod library;
 mod prose;
 mod readers;
 mod targets;
+mod unread;
 mod users;
 mod uses;
 
@@ -16,5 +18,6 @@ pub use document::{Absence, Document, Item, Kind, Relation};
 pub use environment::{Access, Occurrence};
 pub use library::{Library, Located};
 pub use targets::line_in;
+pub use unread::Unread;
 pub use users::User;
 pub use uses::{DeadEnd, Thing, Use};

@@ -180,6 +180,6 @@ impl<'g> Library<'g> {
     }
 }
 
-fn last_name(text: &str) -> &str {
+pub(crate) fn last_name(text: &str) -> &str {
     text.rsplit(SEPARATORS).next().unwrap_or(text)
 }

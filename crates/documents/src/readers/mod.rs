@@ -13,7 +13,8 @@ use callweave_facts::{Lines, file_name, folder_of, folders_from};
 use callweave_index::Files;
 
 pub(crate) use self::commands::exported_on;
-pub(crate) use self::sections::slug;
+pub(crate) use self::sections::{linked, slug, spanned};
+pub(crate) use self::yaml::scalars;
 use crate::Document;
 
 const TEMPLATE_ENDINGS: [&str; 5] = ["tpl", "tmpl", "gotmpl", "gohtml", "html"];

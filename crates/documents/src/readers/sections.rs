@@ -1,6 +1,6 @@
 //! What Markdown and reStructuredText share: nested sections, their anchors, and links by URL.
 
-use callweave_facts::join_path;
+use callweave_facts::{folder_of, join_path};
 use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 
@@ -80,21 +80,28 @@ pub(super) fn add_anchors(file: File<'_>, anchors: Vec<(String, u32)>, document:
 }
 
 pub(super) fn add_link(file: File<'_>, line: u32, url: &str, document: &mut Document) {
+    if let Some((wanted, absence)) = linked(file.path, url) {
+        document.refer(line, Relation::Links, wanted, absence);
+    }
+}
+
+/// What a link in the page at `from` asks for; `None` if it leaves the repository.
+pub(crate) fn linked(from: &str, url: &str) -> Option<(Wanted, Absence)> {
     let (address, anchor) = url.split_once('#').unwrap_or((url, ""));
     let address = address.split('?').next().unwrap_or_default();
     let is_foreign = address.contains([':', '{', '$', '@', '<']) || address.starts_with("//");
     if is_foreign || address.is_empty() && ["", "top"].contains(&anchor) {
-        return;
+        return None;
     }
     let [address, anchor] = [address, anchor].map(|it| percent_decode_str(it).decode_utf8_lossy());
     let is_absolute = address.starts_with('/');
     let mut candidates = Vec::new();
     if address.is_empty() {
-        candidates.push(file.path.to_owned());
-    } else if let Some(path) = join_path(if is_absolute { "" } else { file.folder }, &address) {
+        candidates.push(from.to_owned());
+    } else if let Some(path) = join_path(if is_absolute { "" } else { folder_of(from) }, &address) {
         candidates.push(path.clone());
         // A site may serve each page as a folder, which puts its links one level deeper.
-        let as_folder = file.path.rsplit_once('.').map_or(file.path, |it| it.0);
+        let as_folder = from.rsplit_once('.').map_or(from, |it| it.0);
         for page in [Some(path), join_path(as_folder, &address)]
             .iter()
             .flatten()
@@ -109,7 +116,7 @@ pub(super) fn add_link(file: File<'_>, line: u32, url: &str, document: &mut Docu
         false => Absence::Broken,
     };
     let wanted = Wanted::path(url, candidates).at(Some(&*anchor).filter(|it| !it.is_empty()));
-    document.refer(line, Relation::Links, wanted, absence);
+    Some((wanted, absence))
 }
 
 /// `module` is that which the markup says a symbol is in, or `None` if it is only set as code.
@@ -120,6 +127,13 @@ pub(super) fn add_code(
     module: Option<&str>,
     document: &mut Document,
 ) {
+    if let Some(wanted) = spanned(code, module) {
+        document.refer(line, relation, wanted, Absence::Unremarkable);
+    }
+}
+
+/// What a span of code asks for; `None` if it is no name.
+pub(crate) fn spanned(code: &str, module: Option<&str>) -> Option<Wanted> {
     let code = code.trim();
     let (name, arguments) = code
         .split_once('(')
@@ -128,12 +142,10 @@ pub(super) fn add_code(
     let is_name = name
         .chars()
         .all(|it| it.is_alphanumeric() || "_.:/\\#->$".contains(it));
-    if is_name && name.contains(char::is_alphabetic) && name.len() <= MOST_CODE_BYTES {
-        let wanted = Wanted::Code {
-            text: name.to_owned(),
-            module: module.unwrap_or_default().to_owned(),
-            is_marked: module.is_some() || arguments.is_some(),
-        };
-        document.refer(line, relation, wanted, Absence::Unremarkable);
-    }
+    let is_name = is_name && name.contains(char::is_alphabetic) && name.len() <= MOST_CODE_BYTES;
+    is_name.then(|| Wanted::Code {
+        text: name.to_owned(),
+        module: module.unwrap_or_default().to_owned(),
+        is_marked: module.is_some() || arguments.is_some(),
+    })
 }

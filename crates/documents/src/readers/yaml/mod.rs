@@ -72,6 +72,29 @@ pub(super) fn read_rendered(file: File<'_>, mut text: String, document: &mut Doc
     document.fault = None;
 }
 
+/// Each scalar or element of a map, with its key and line, and likewise of the maps under the keys that `opens`.
+/// `None` if the text is not valid.
+pub(crate) fn scalars(text: &str, opens: fn(&str) -> bool) -> Option<Vec<(String, u32, String)>> {
+    let lines = Lines::new(text);
+    let tree = Tree::parse(File {
+        path: "",
+        folder: "",
+        text,
+        lines: &lines,
+    });
+    let mut found = Vec::new();
+    for outer in tree.roots().flat_map(Node::own_entries) {
+        let inner = outer.value.own_entries().filter(|_| opens(outer.key));
+        for entry in std::iter::once(outer).chain(inner) {
+            let values = entry.value.elements().into_iter();
+            found.extend(
+                values.filter_map(|it| Some((entry.key.into(), it.line(), it.text()?.into()))),
+            );
+        }
+    }
+    tree.fault.is_none().then_some(found)
+}
+
 fn each_root(file: File<'_>, document: &mut Document, read: impl Fn(Node<'_>, &mut Document)) {
     let tree = Tree::parse(file);
     for root in tree.roots() {
