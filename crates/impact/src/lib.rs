@@ -23,6 +23,6 @@ pub use database::reaches_database;
 pub use lines::LineMap;
 pub use mentions::{MentionKind, TextMention, mentions_in, mentions_of, whole_words};
 pub use reach::{Dependent, Node, Walker};
-pub use risk::{Level, Reason, Risk};
+pub use risk::{Level, Reason, Risk, is_exported};
 pub use suite::{Basis, Selection, Test, is_test_file};
 pub use wired::Reached;

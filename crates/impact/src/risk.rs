@@ -58,7 +58,7 @@ pub struct Reason {
 }
 
 /// Whether other projects can use it.
-pub(crate) fn is_exported(symbol: Symbol<'_>) -> bool {
+pub fn is_exported(symbol: Symbol<'_>) -> bool {
     let is_public = |it: Symbol<'_>| {
         it.definition().visibility == Visibility::Public && !it.has(DefinitionFlags::LOCAL)
     };

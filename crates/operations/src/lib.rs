@@ -16,6 +16,7 @@ mod language_servers;
 mod measured;
 mod models;
 mod operations;
+mod past;
 mod replace;
 mod session;
 mod settings;

@@ -1,5 +1,6 @@
 //! Answers as text or JSON, and the parts that many answers share.
 
+mod binding;
 mod blind_spots;
 mod card;
 mod constants;
@@ -10,6 +11,7 @@ mod inbound;
 mod json;
 mod outbound;
 mod page;
+mod reliance;
 mod routes;
 mod sites;
 mod step;
@@ -18,6 +20,7 @@ mod wires;
 
 use serde::Serialize;
 
+pub(crate) use binding::Binding;
 pub(crate) use blind_spots::BlindSpots;
 pub(crate) use card::{Card, Entrance, Mention};
 pub(crate) use constants::Constants;
@@ -27,6 +30,7 @@ pub(crate) use habits::{main_languages, write_conventions};
 pub(crate) use inbound::Inbound;
 pub(crate) use outbound::Outbound;
 pub(crate) use page::{Page, clipped, count, shell_word};
+pub(crate) use reliance::{Breach, Reliance};
 pub(crate) use routes::RouteCard;
 pub(crate) use sites::{Site, SiteKind, sites_of, write_sites};
 pub(crate) use step::Step;

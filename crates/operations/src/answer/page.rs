@@ -130,6 +130,17 @@ impl Page {
             Audience::Tool => format!("{name} {argument}"),
         }
     }
+
+    /// The same, for a question that is asked through an option.
+    pub fn command_with(&self, name: &str, option: &str, value: &str) -> String {
+        match self.audience {
+            Audience::Shell | Audience::Bystander => {
+                let joint = if value.starts_with('-') { '=' } else { ' ' };
+                format!("callweave {name} --{option}{joint}{}", shell_word(value))
+            }
+            Audience::Tool => format!("{name} {option}={value}"),
+        }
+    }
 }
 
 /// Quoted so that a POSIX shell reads it as one word, and runs nothing in it.

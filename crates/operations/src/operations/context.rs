@@ -7,11 +7,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::check_query;
-use crate::answer::{Answer, BlindSpots, Card, Constants, Excerpt, Mention, Page, Step};
+use crate::answer::{Answer, Binding, BlindSpots, Card, Constants, Excerpt, Mention, Page, Step};
 use crate::catalogue::Operation;
 use crate::finding::Finder;
 use crate::session::Session;
 use crate::{Failure, Toolset};
+use callweave_impact::Node;
 use callweave_impact::calls::{calls_in, calls_of, paths};
 
 /// The right file is rarely further down.
@@ -57,6 +58,8 @@ pub(super) struct Briefing {
     passages: Vec<Shown>,
     /// From one symbol that the task names to another.
     path: Vec<Step>,
+    #[serde(skip_serializing_if = "Binding::is_empty")]
+    decisions: Binding,
     #[serde(flatten)]
     blind_spots: BlindSpots,
 }
@@ -107,16 +110,22 @@ impl Operation for Context {
             ranking.files.truncate(close.clamp(LEAST_FILES, MOST_FILES));
         }
         let files = ranking.files.iter().map(|file| Candidate::of(graph, file));
-        let passages = ranking
-            .best_passages(MOST_PASSAGES)
-            .into_iter()
-            .filter_map(|it| Shown::of(graph, it));
+        let best = ranking.best_passages(MOST_PASSAGES);
+        let passages = best.iter().filter_map(|it| Shown::of(graph, it));
+        let code: Vec<Node<'_>> = best
+            .iter()
+            .map(|it| Node {
+                file: it.file,
+                symbol: it.symbol,
+            })
+            .collect();
         Ok(Briefing {
             weak: ranking.is_weak,
             notice,
             files: files.collect(),
             passages: passages.collect(),
             path: path_between(&ranking.named),
+            decisions: Binding::on(graph, &code),
             blind_spots: BlindSpots::of(graph, None),
         })
     }
@@ -276,6 +285,7 @@ impl Answer for Briefing {
             let symbols = symbols.collect::<Vec<_>>().join(", ");
             page.line(format_args!("  {}  {symbols}", candidate.file));
         }
+        self.decisions.write(page, 8);
         if !self.path.is_empty() {
             page.gap();
             page.line("call path:");

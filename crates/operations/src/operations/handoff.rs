@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::check_query;
 use crate::answer::{
-    Answer, Card, Page, TestPlan, clipped, count, main_languages, write_conventions,
+    Answer, Binding, Card, Page, TestPlan, clipped, count, main_languages, write_conventions,
 };
 use crate::catalogue::Operation;
 use crate::finding::Finder;
@@ -42,6 +42,8 @@ pub(super) struct Brief {
     #[serde(flatten)]
     plan: TestPlan,
     conventions: Option<Conventions>,
+    #[serde(skip_serializing_if = "Binding::is_empty")]
+    decisions: Binding,
     #[serde(skip_serializing_if = "Option::is_none")]
     notice: Option<String>,
 }
@@ -100,6 +102,10 @@ impl Operation for Handoff {
                 seeds.iter().map(|it| it.file),
                 &Measured::new(session.project, graph),
             ),
+            decisions: Binding::on(
+                graph,
+                &Vec::from_iter(symbols.iter().map(|&it| Node::of(it))),
+            ),
             starts: symbols
                 .into_iter()
                 .map(|it| Start {
@@ -148,6 +154,7 @@ impl Answer for Brief {
         }
         let others = page.allow(self.files.len(), 2);
         page.row("also see", &self.files[..others], 1);
+        self.decisions.write(page, 1);
         page.gap();
         if !self.starts.is_empty() {
             self.plan.write(page, 2);

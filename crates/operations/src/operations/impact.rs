@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::refs::imports_of;
 use crate::answer::{
-    Answer, BlindSpots, Card, Dispatch, Mention, Page, RouteCard, Site, SiteKind, TestPlan, count,
-    risk_line, write_sites,
+    Answer, Binding, BlindSpots, Card, Dispatch, Mention, Page, RouteCard, Site, SiteKind,
+    TestPlan, count, risk_line, write_sites,
 };
 use crate::catalogue::Operation;
 use crate::documents::{Documented, Label, USE_HEADINGS};
@@ -68,6 +68,8 @@ pub(super) struct Reach {
     #[serde(flatten)]
     plan: TestPlan,
     risk: Risk,
+    #[serde(skip_serializing_if = "Binding::is_empty")]
+    decisions: Binding,
     #[serde(flatten)]
     blind_spots: BlindSpots,
     /// What else may call it unseen.
@@ -210,6 +212,7 @@ impl Operation for Impact {
             plan: TestPlan::of(graph, &selection, files, &measured),
             risk: Risk::of(&mut walker, &seeds, measured.is_covered(&seeds)),
             blind_spots: BlindSpots::of(graph, None),
+            decisions: Binding::on(graph, &seeds),
             cautions,
             notice: measured.notice(),
             is_code: !seeds.is_empty() || !documented.has_any(),
@@ -377,6 +380,7 @@ impl Answer for Reach {
             true => risk_line(&self.risk),
             false => "risk and tests are judged for code only".to_owned(),
         });
+        self.decisions.write(page, 2);
         page.gap();
         let found_none = self
             .sites

@@ -1,17 +1,22 @@
 //! Settings, from the weakest source to the strongest: defaults, the user's file, the repository's
 //! file, and `CALLWEAVE_*` variables.
 
+mod boundaries;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use callweave_facts::{Source, decode};
+use callweave_health::architecture::boundaries::Rules;
+use callweave_health::{Paths, dead};
 use callweave_index::{Limits, Root, WorkTree};
 use etcetera::BaseStrategy;
 use serde::Serialize;
 use toml::{Table, Value};
 
 use crate::Failure;
+use crate::answer::count;
 
 const FILE_NAME: &str = "callweave.toml";
 /// About a page: enough for a function and its neighbours, and cheap enough to ask for often.
@@ -31,6 +36,8 @@ pub(crate) struct Settings {
     pub model_url: Option<String>,
     pub model_key: Option<String>,
     pub stats: bool,
+    pub dead_code: dead::Options,
+    pub boundaries: Rules,
     /// By key, the file or the variable that last set it.
     origins: BTreeMap<&'static str, String>,
 }
@@ -125,7 +132,60 @@ const KEYS: &[Key] = &[
             Ok(())
         },
     },
+    Key {
+        name: "entry_points",
+        show: |it| {
+            Some(it.dead_code.entry_points.patterns().join(", ")).filter(|it| !it.is_empty())
+        },
+        repository_may_set: true,
+        set: |settings, value| {
+            settings.dead_code.entry_points = Paths::new(&texts(value)?)?;
+            Ok(())
+        },
+    },
+    Key {
+        name: "library",
+        show: |it| Some(it.dead_code.is_library?.to_string()),
+        repository_may_set: true,
+        set: |settings, value| {
+            settings.dead_code.is_library = Some(switch(value)?);
+            Ok(())
+        },
+    },
+    Key {
+        name: "boundaries",
+        show: |Settings { boundaries: it, .. }| {
+            (!it.is_empty()).then(|| {
+                format!(
+                    "{}, {}",
+                    count(it.layers.len(), "layer"),
+                    count(it.denials.len(), "deny rule")
+                )
+            })
+        },
+        repository_may_set: true,
+        set: |settings, value| {
+            settings.boundaries = boundaries::rules(value)?;
+            Ok(())
+        },
+    },
 ];
+
+/// The nearest of some names, unless one of them is this one.
+fn unknown<'k>(name: &str, known: impl Iterator<Item = &'k str>) -> Option<&'k str> {
+    known
+        .min_by_key(|it| strsim::osa_distance(it, name))
+        .filter(|it| *it != name)
+}
+
+/// A list of texts, or a single one.
+fn texts(value: &Value) -> Result<Vec<String>, String> {
+    let all = value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice);
+    let texts: Result<_, _> = all.iter().map(|it| text(it).map(str::to_owned)).collect();
+    texts.map_err(|_| "must be a list of texts in quotes".to_owned())
+}
 
 fn switch(value: &Value) -> Result<bool, String> {
     match value
@@ -182,6 +242,8 @@ impl Settings {
             model_url: None,
             model_key: None,
             stats: true,
+            dead_code: dead::Options::default(),
+            boundaries: Rules::default(),
             origins: BTreeMap::new(),
         };
         if let Ok(folders) = etcetera::choose_base_strategy() {

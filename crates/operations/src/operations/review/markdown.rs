@@ -2,8 +2,9 @@
 
 use callweave_facts::FileRole;
 
+use super::architecture::Architecture;
 use super::report::{Changed, Report};
-use crate::answer::{Fault, Page, by_reason, clipped, count};
+use crate::answer::{Breach, Fault, Page, by_reason, clipped, count};
 
 const MOST_TEXT_CHARACTERS: usize = 100;
 const MOST_TESTS: usize = 8;
@@ -69,6 +70,21 @@ fn faults(page: &mut Page, title: &str, faults: &[Fault], divisor: usize) {
     }
 }
 
+fn architecture(page: &mut Page, found: &Architecture, divisor: usize) {
+    heading(page, "New boundary violations", found.new_violations.len());
+    let groups = Breach::by_rule(&found.new_violations);
+    for group in &groups[..page.allow(groups.len(), divisor)] {
+        page.line(format_args!("- {}", prose(&group[0].heading())));
+        page.list(group, divisor, |it| {
+            format!("  - {}", code(&it.site.to_string()))
+        });
+    }
+    heading(page, "New cycles", found.new_cycles.len());
+    page.list(&found.new_cycles, divisor, |it| {
+        format!("- {}", code(&it.to_string()))
+    });
+}
+
 fn changes(page: &mut Page, title: &str, changes: &[&Changed], divisor: usize) {
     heading(page, title, changes.len());
     page.list(changes, divisor, |it| {
@@ -96,6 +112,7 @@ pub(super) fn write(report: &Report, page: &mut Page) {
         page.line(prose(line));
     }
     faults(page, "Broken", &report.broken, 1);
+    architecture(page, &report.architecture, 2);
     faults(
         page,
         "Not edited, and now leading elsewhere",

@@ -1,3 +1,4 @@
+mod architecture;
 mod markdown;
 mod report;
 
@@ -36,7 +37,7 @@ pub(super) struct Review {
     #[arg(long, value_name = "FILE", value_parser = read_input, conflicts_with_all = ["staged", "base"])]
     #[arg(help = "Review a unified diff, whether or not it is applied; - reads standard input")]
     diff: Option<String>,
-    /// Exit with 1 if a place is broken; a level beyond `any` adds a breaking API change, or that risk
+    /// Exit with 1 if a place or a boundary is broken; another level adds a breaking API change, a new cycle, or that risk
     #[arg(long, value_name = "LEVEL")]
     #[serde(skip)]
     fail_on: Option<Gate>,
@@ -51,6 +52,7 @@ enum Gate {
     #[value(alias = "broken")]
     Any,
     Api,
+    Cycles,
     Low,
     Medium,
     High,
@@ -61,7 +63,9 @@ impl Gate {
     fn is_tripped(self, report: &Report) -> bool {
         let reaches = |level| !report.files.is_empty() && report.risk.level >= level;
         !report.broken.is_empty()
+            || !report.architecture.new_violations.is_empty()
             || match self {
+                Self::Cycles => !report.architecture.new_cycles.is_empty(),
                 Self::Any => false,
                 Self::Api => report.changes.iter().any(|it| it.breaks_api == Some(true)),
                 Self::Low => reaches(Level::Low),

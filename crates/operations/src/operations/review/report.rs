@@ -10,6 +10,7 @@ use callweave_resolve::Evidence;
 use serde::Serialize;
 
 use super::super::impact::nodes_in;
+use super::architecture::Architecture;
 use super::markdown;
 use crate::Project;
 use crate::answer::{
@@ -33,6 +34,8 @@ pub(in crate::operations) struct Report {
     pub(super) broken: Vec<Fault>,
     /// Calls that work, and run something else than they did.
     pub(super) retargeted: Vec<Fault>,
+    #[serde(flatten)]
+    pub(super) architecture: Architecture,
     /// Production code first.
     pub(super) changes: Vec<Changed>,
     /// Those that may run what changed, likeliest first.
@@ -141,6 +144,7 @@ impl Report {
             ),
             broken,
             retargeted,
+            architecture: Architecture::of(comparison, &project.settings.boundaries),
             changes,
             routes,
             risk: risk.unwrap_or_default(),
@@ -310,6 +314,7 @@ impl Answer for Report {
             places => page.line(format_args!("broken: {places}")),
         }
         write_faults(page, &self.broken, 1);
+        self.architecture.write(page, RETARGETED_DIVISOR);
         if !self.retargeted.is_empty() {
             page.line(format_args!(
                 "not edited, and now leading elsewhere: {}",

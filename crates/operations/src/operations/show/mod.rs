@@ -1,7 +1,9 @@
 mod file;
 mod folder;
+mod history;
 mod symbol;
 
+use callweave_history::CodeOwners;
 use callweave_impact::Node;
 use callweave_search::Target;
 use clap::Args;
@@ -10,11 +12,13 @@ use serde::{Deserialize, Serialize};
 
 use self::file::FileView;
 use self::folder::FolderView;
+use self::history::HistoryView;
 use self::symbol::SymbolView;
 use crate::answer::{Answer, Page};
 use crate::catalogue::Operation;
 use crate::documents::{self, Documented};
 use crate::measured::{Coverage, Flaky, Measured};
+use crate::past::{Past, skipped_rules};
 use crate::session::Session;
 use crate::targets::{Others, choose_all};
 use crate::{Failure, Toolset};
@@ -53,6 +57,8 @@ struct View {
     coverage: Option<Coverage>,
     #[serde(skip_serializing_if = "Option::is_none")]
     flaky: Option<Flaky>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    history: Option<HistoryView>,
     other_matches: Others,
 }
 
@@ -82,7 +88,21 @@ impl Operation for Show {
         let (chosen, missing) = choose_all(session, texts, &mut documented)?;
         let library = &documented.library;
         let (mut targets, measured) = (Vec::new(), Measured::new(session.project, graph));
+        let has_past = chosen.iter().any(|it| !matches!(it.1, Target::Folder(_)));
+        let past = has_past.then(|| Past::at_hand(session)).transpose()?;
+        let history = past.as_ref().and_then(|it| it.history.as_ref());
+        let has_file = chosen.iter().any(|it| matches!(it.1, Target::File(_)));
+        let owners = has_file.then(|| CodeOwners::find(&**graph.source()));
+        let owners = owners.flatten();
         for (text, target, other_matches) in chosen {
+            let history = match target {
+                Target::Symbol(symbol) => history.and_then(|it| HistoryView::of_symbol(symbol, it)),
+                Target::File(file) => {
+                    let path = &graph.files()[file].path;
+                    HistoryView::of_file(graph, path, history, owners.as_ref())
+                }
+                Target::Folder(_) => None,
+            };
             let node = match target {
                 Target::Symbol(symbol) => Some(Node::of(symbol)),
                 Target::File(file) => Some(Node::top(file)),
@@ -101,6 +121,7 @@ impl Operation for Show {
                 subject,
                 coverage: node.and_then(|it| measured.coverage(it)),
                 flaky: node.and_then(|it| measured.flaky(it.symbol?)),
+                history,
                 other_matches,
             });
         }
@@ -109,6 +130,7 @@ impl Operation for Show {
                 subject: Subject::Item(view.into()),
                 coverage: None,
                 flaky: None,
+                history: None,
                 other_matches,
             };
             targets.insert(position, view);
@@ -117,7 +139,9 @@ impl Operation for Show {
             environment: documented.namesake_views(),
             targets,
             missing,
-            notice: measured.notice(),
+            notice: (measured.notice())
+                .or(past.and_then(|it| it.problem))
+                .or(owners.as_ref().and_then(skipped_rules)),
         })
     }
 }
@@ -154,6 +178,7 @@ impl Answer for Views {
                 .iter()
                 .for_each(|it| page.line(format_args!("coverage: {it}")));
             view.flaky.iter().for_each(|it| page.line(it));
+            view.history.iter().for_each(|it| it.write(page));
             view.other_matches.write(page);
         }
         for variable in &self.environment {

@@ -1,0 +1,12 @@
+//! Which files depend on which, and what follows from that: cycles, coupling and broken boundaries.
+
+pub mod boundaries;
+pub mod changes;
+pub mod coupling;
+mod cuts;
+pub mod cycles;
+mod dependencies;
+mod imports;
+
+pub use dependencies::{Dependency, Nature};
+pub(crate) use imports::module_in;
