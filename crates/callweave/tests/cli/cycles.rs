@@ -51,7 +51,7 @@ fn eager_lazy_and_type_only_imports_are_told_apart() {
     );
     let text = scratch.text(&["cycles"]);
     assert_has(&text, "b.py -> a.py -> b.py");
-    assert_has(&text, "cut b.py:1 -> a.py (A); 2 places to change");
+    assert_has(&text, "cut b.py:1 -> a.py (A); cost 2");
     assert_eq!(scratch.run(&["cycles", "--fail-on", "high"]).code, 1);
     assert_eq!(
         scratch.run(&["cycles", "c.py", "--fail-on", "medium"]).code,
@@ -71,6 +71,11 @@ fn a_submodule_s_import_does_not_depend_on_its_package() {
     assert_eq!(
         cycles(&scratch, "files"),
         ["high import: shop/__init__.py shop/a.py"]
+    );
+    // The package imports `a` for its effects, which cannot be had another way.
+    assert_has(
+        &scratch.text(&["cycles"]),
+        "cut shop/a.py:1 -> shop/__init__.py (NAME)",
     );
 }
 

@@ -98,7 +98,7 @@ fn commonjs() {
             ),
             (
                 "lib/rule.js",
-                "function check() {}\nmodule.exports = { create() { return { Program: check }; } };\n",
+                "const alias = require('./tools').one, again = alias;\n/** @typedef {Object} Shape */\nfunction check() { again(); }\nmodule.exports = { create() { return { Program: check }; } };\n",
             ),
             (
                 "lib/whole.js",
@@ -131,6 +131,9 @@ func init()            { set(sorter{}, book{}) }
 func set(any, p pricer) { p.price(); system() }
 func unused()          {}
 func inAssembly()
+
+//go:linkname linked other.linked
+func linked() {}
 func Offered()         {}
 
 const (
@@ -182,6 +185,7 @@ impl std::fmt::Write for Offered {
 }
 fn in_trait() -> std::fmt::Result { Ok(()) }
 pub fn never_offered() {}
+pub trait Reads { methods! { fn read_byte(&self) -> u8; } }
 struct Ghost;
 impl Ghost { fn new() -> Self { Ghost } }
 impl Drop for Ghost { fn drop(&mut self) {} }
@@ -202,7 +206,7 @@ mod tests {
     fn runs() { super::for_checks(); }
 }
 "#;
-    let root = "macro_rules! by_macro { () => { crate::expanded() } }\nfn expanded() {}\nmod inner;\npub use inner::{Offered, Settings};\npub mod open { pub fn offered() {} pub(crate) fn narrow() {} }\n#[cfg(unix)]\nmod unix;\n#[cfg(unix)]\nuse unix as system;\n#[cfg(windows)]\nmod windows;\n#[cfg(windows)]\nuse windows as system;\n";
+    let root = "macro_rules! by_macro { () => { crate::expanded() } }\nfn expanded() {}\nmod inner;\npub use inner::{Offered, Reads, Settings};\npub mod open { pub fn offered() {} pub(crate) fn narrow() {} }\n#[cfg(unix)]\nmod unix;\n#[cfg(unix)]\nuse unix as system;\n#[cfg(windows)]\nmod windows;\n#[cfg(windows)]\nuse windows as system;\n";
     assert_dead(
         &[
             ("Cargo.toml", "[package]\nname = 'shop'\nedition = '2024'\n"),
@@ -272,7 +276,7 @@ fn compiled_languages_with_reflection_report_only_what_is_private() {
 
 #[test]
 fn c_and_cpp() {
-    let code = "#include \"shop.h\"\n#define HANDLER(name) handle_##name\nstatic void later(void);\nstatic void in_table(void) {}\nstatic void handle_open(void) {}\nstatic void unused(void) {}\nstatic void (*table[])(void) = { in_table };\nvoid offered(void) { later(); table[0](); HANDLER(open)(); }\nstatic void later(void) {}\n";
+    let code = "#define GNU_SOURCE\n#include \"shop.h\"\n#define HANDLER(name) handle_##name\nstatic void later(void);\nstatic void in_table(void) {}\nstatic void handle_open(void) {}\nstatic void unused(void) {}\nstatic void (*table[])(void) = { in_table };\nvoid offered(void) { later(); table[0](); HANDLER(open)(); }\nstatic void later(void) {}\n";
     assert_dead(
         &[
             ("shop.h", "void offered(void);\n#define SPARE 1\n"),

@@ -12,6 +12,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Dependency, Nature};
 
+/// An import whose name is never read is there for what loading the module does, and no edit of a use replaces that.
+const EFFECT_WEIGHT: u32 = 20;
+
 /// A module's import, with the names that are taken from it.
 struct Statement<'g> {
     module: Link<'g>,
@@ -90,7 +93,10 @@ pub(super) fn imports_of(graph: &Graph, from: FileId, facts: &FileFacts) -> Vec<
             let places = symbols
                 .iter()
                 .map(|it| uses.get(it).copied().unwrap_or_else(|| handed_on(it)));
-            let weight = 1 + places.sum::<u32>();
+            let weight = 1 + match places.sum::<u32>() {
+                0 if symbols.is_empty() => reads_of(link).unwrap_or(EFFECT_WEIGHT),
+                places => places,
+            };
             sites.push(Dependency {
                 from,
                 to,
@@ -129,6 +135,18 @@ fn module_of(facts: &FileFacts, member: TermId) -> Option<TermId> {
         Term::First(_) => Some(module_in(facts, member)),
         _ => None,
     }
+}
+
+/// How often the name that an import binds is used, if at all.
+fn reads_of(import: Link<'_>) -> Option<u32> {
+    let (facts, term) = (import.facts, import.reference()?.term);
+    let is_own = |&it: &BindingId| {
+        facts[it]
+            .value
+            .is_some_and(|it| it == term || module_in(facts, it) == term)
+    };
+    let reads = facts.terms.iter().filter(|it| matches!(**it, Term::Bound { bindings, .. } if facts.bindings_in(bindings).iter().any(is_own)));
+    Some(reads.count() as u32).filter(|&it| it > 0)
 }
 
 fn is_submodule(module: Link<'_>, member: Link<'_>) -> bool {

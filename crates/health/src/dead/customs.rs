@@ -1,8 +1,8 @@
 //! The ties that definitions have by what they are: members, hooks of outside types, and what frameworks find.
 
 use callweave_facts::{
-    DefinitionFlags, DefinitionId, DefinitionKind, FileFacts, Owner, ReferenceKind, Term, TermId,
-    Visibility,
+    DefinitionFlags, DefinitionId, DefinitionKind, FileFacts, Owner, Reference, ReferenceKind,
+    Term, TermId, Visibility,
 };
 use callweave_languages::customs_of;
 use callweave_languages::usage::{Hooks, Loading, Reach, Start};
@@ -112,13 +112,18 @@ impl<'g> Customs<'_, 'g> {
             || (unit.usage.is_kept)(name, head)
             || self.is_decorated(id)
             || self.serves_outside(id)
+            || self.sets_up_header(id)
         {
             self.add(around, node, Why::Use);
         }
         if let Some(doubt) = self.doubt(id) {
             self.add(around, node, Why::Doubt(doubt, None));
         }
+        let is_in_trait = definition
+            .parent
+            .is_some_and(|it| unit.facts[it].kind == DefinitionKind::Trait);
         let is_offered = definition.visibility == Visibility::Public
+            || is_in_trait && unit.usage.hooks == Hooks::Declared
             || head.split_whitespace().any(|it| it == "protected");
         let Some((home, holder)) = item.holder.and_then(|it| self.units.find(it)) else {
             return;
@@ -193,6 +198,16 @@ impl<'g> Customs<'_, 'g> {
         (facts[extension].interface.is_some() || is_patch) && !self.overriding.contains(&id)
     }
 
+    /// A macro that stands before an `#include` may be read by that header.
+    fn sets_up_header(&self, id: DefinitionId) -> bool {
+        let facts = self.unit.facts;
+        let is_later_import =
+            |it: &Reference| it.kind == ReferenceKind::Import && it.line > facts[id].line;
+        facts[id].kind == DefinitionKind::Macro
+            && self.unit.usage.loading == Loading::ByInclusion
+            && facts.references.iter().any(is_later_import)
+    }
+
     fn doubt(&self, id: DefinitionId) -> Option<Doubt> {
         let (unit, definition) = (self.unit, &self.unit.facts[id]);
         let is_method = unit.item(id).is_member && definition.kind.is_function();
@@ -200,7 +215,15 @@ impl<'g> Customs<'_, 'g> {
         let is_numbered = || {
             let line = unit.text.line(definition.line);
             definition.kind == DefinitionKind::Constant
-                && (!line.contains('=') || line.contains("iota"))
+                && match unit.usage.loading {
+                    Loading::ByInclusion => {
+                        !line.contains(';') && !line.contains("const") && !line.contains("define")
+                    }
+                    _ => {
+                        unit.usage.hooks == Hooks::Structural
+                            && (!line.contains('=') || line.contains("iota"))
+                    }
+                }
         };
         match definition.visibility {
             Visibility::Public if is_method && unit.usage.hooks == Hooks::Structural => {
@@ -214,7 +237,7 @@ impl<'g> Customs<'_, 'g> {
             {
                 Some(Doubt::Contract)
             }
-            _ if unit.usage.hooks == Hooks::Structural && is_numbered() => Some(Doubt::Counted),
+            _ if is_numbered() => Some(Doubt::Counted),
             _ => None,
         }
     }

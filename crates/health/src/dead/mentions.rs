@@ -92,7 +92,7 @@ pub(super) fn tie(units: &Units<'_>, web: &mut Web) {
                 Some(Audience::Place(place)),
                 Some(Audience::Macros(family)),
                 has_namesakes.then_some(Audience::Namesakes(place, family)),
-                is_dynamic.then_some(Audience::Strings),
+                (is_dynamic || is_shared).then_some(Audience::Strings),
             ];
             own.into_iter()
                 .flatten()

@@ -9,7 +9,7 @@ use callweave_facts::{
 use callweave_index::Graph;
 use callweave_index::words::identifiers;
 use callweave_languages::usage_of;
-use callweave_resolve::{EdgeKind, Evidence, Site};
+use callweave_resolve::{EdgeKind, Evidence, Site, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::unit::{Units, export_scopes};
@@ -340,11 +340,20 @@ impl<'g> Claims<'g> {
             }
             let is_named_import =
                 edge.evidence == Evidence::External && edge.kind == EdgeKind::Import;
-            if (edge.evidence == Evidence::Exact || is_named_import) && last.replace(id) != Some(id)
+            let Some(name) = key(&facts[reference.name]) else {
+                continue;
+            };
+            // An edge to something of another name has gone through an alias, which may be the one sought.
+            let is_direct = || match edge.target {
+                Target::Symbol(it) => graph
+                    .symbol(it)
+                    .is_some_and(|it| key(it.name()) == Some(name)),
+                _ => true,
+            };
+            if (edge.evidence == Evidence::Exact && is_direct() || is_named_import)
+                && last.replace(id) != Some(id)
             {
-                key(&facts[reference.name])
-                    .into_iter()
-                    .for_each(|it| *claims.uses.entry((reference.line, it)).or_default() += 1);
+                *claims.uses.entry((reference.line, name)).or_default() += 1;
             }
         }
         let scopes = export_scopes(facts)

@@ -331,7 +331,8 @@ fn items_of(graph: &Graph, file: FileId, facts: &FileFacts, text: &Text) -> Vec<
                 () if symbol.has(DefinitionFlags::OVERLOAD) || kind == DefinitionKind::Module => {
                     Form::Label
                 }
-                () if is_piece => Form::Piece,
+                // JSDoc declares types in comments, and uses them there.
+                () if is_piece || is_documentary(symbol, text) => Form::Piece,
                 () => Form::Whole,
             },
             holder: holder.map(Symbol::id),
@@ -342,4 +343,9 @@ fn items_of(graph: &Graph, file: FileId, facts: &FileFacts, text: &Text) -> Vec<
         });
     }
     items
+}
+
+fn is_documentary(symbol: Symbol<'_>, text: &Text) -> bool {
+    let line = text.line(symbol.definition().line);
+    line.contains("@typedef") || line.contains("@callback")
 }

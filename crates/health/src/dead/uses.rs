@@ -1,6 +1,6 @@
 //! The ties that a file's edges give.
 
-use callweave_facts::{BindingFlags, DefinitionId, FileId, Reference, ReferenceKind, TermId};
+use callweave_facts::{BindingFlags, DefinitionId, FileId, Reference, ReferenceKind, Term, TermId};
 use callweave_index::{Graph, Link};
 use callweave_languages::usage::Hooks;
 use callweave_resolve::{Edge, EdgeKind, Evidence, Site, Target};
@@ -39,6 +39,7 @@ pub(super) fn tie(units: &Units<'_>, file: FileId, ties: &mut Vec<Tie>) {
         }
     }
     if let Some(unit) = own {
+        tie_aliases(unit, &running, ties);
         let why = Why::Doubt(Doubt::Effects, None);
         let mut running = Vec::from_iter(running);
         running.sort_unstable();
@@ -90,6 +91,32 @@ fn tie_link(units: &Units<'_>, from: Node, link: Link<'_>, ties: &mut Vec<Tie>) 
             ties.push(Tie::new(from, to, doubt(Doubt::Ambiguous)));
         }
         _ => ties.push(Tie::new(from, to, doubt(Doubt::Ambiguous)).gated(holder)),
+    }
+}
+
+/// The edge of a call through `const short = long.name` leads past the variable.
+fn tie_aliases(unit: &Unit<'_>, running: &FxHashSet<DefinitionId>, ties: &mut Vec<Tie>) {
+    let facts = unit.facts;
+    for reference in &facts.references {
+        let name = match facts[reference.term] {
+            Term::Call { callee, .. } => facts[callee],
+            name => name,
+        };
+        let Term::Bound { bindings, .. } = name else {
+            continue;
+        };
+        let named = facts
+            .bindings_in(bindings)
+            .iter()
+            .filter_map(|&it| facts[it].definition);
+        for id in named.filter(|&it| {
+            facts[it].kind.is_variable()
+                && reference.kind != ReferenceKind::Read
+                && unit.item(it).form == Form::Whole
+        }) {
+            let from = unit.node_around(reference.within.filter(|it| !running.contains(it)));
+            ties.push(Tie::new(from, unit.node(id), Why::Use));
+        }
     }
 }
 

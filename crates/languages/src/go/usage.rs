@@ -24,9 +24,15 @@ pub(super) static USAGE: Usage = Usage {
     },
     is_kept: |name, head| {
         matches!(name, "_" | "init")
-            || ["//export ", "//go:wasmexport", "//nolint", "//lint:ignore"]
-                .iter()
-                .any(|it| head.contains(it))
+            || [
+                "//export ",
+                "//go:linkname",
+                "//go:wasmexport",
+                "//nolint",
+                "//lint:ignore",
+            ]
+            .iter()
+            .any(|it| head.contains(it))
     },
     // `//go:linkname` is no comment.
     comments: &["// ", "//\t", "/*"],

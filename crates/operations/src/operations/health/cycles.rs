@@ -68,7 +68,8 @@ pub(super) struct Tangle {
 pub(super) struct Cut {
     pub from: String,
     pub to: String,
-    /// How many places would have to change.
+    /// About how many places would have to change.
+    #[serde(rename = "cost")]
     pub weight: u32,
     pub sites: Vec<Reliance>,
 }
@@ -207,10 +208,7 @@ impl Tangle {
                     "  cut {}:{}{more} -> {}",
                     site.file, site.line, cut.to
                 )),
-                _ => page.line(format_args!(
-                    "  cut {site}{more}; {} to change",
-                    count(cut.weight as usize, "place")
-                )),
+                _ => page.line(format_args!("  cut {site}{more}; cost {}", cut.weight)),
             }
         }
         if shown < self.cuts.len() {
