@@ -62,17 +62,13 @@ impl Tested {
     /// A test's client reaches a handler by its path, with no call.
     fn follow_requests(&mut self, graph: &Graph) {
         let wiring = Wiring::new(graph);
-        for (place, route) in wiring.routes().all.iter().enumerate() {
+        for route in &wiring.routes().all {
             let symbols = route
                 .code()
                 .flat_map(|it| it.symbol.iter().chain(&it.parts));
             let symbols = symbols.map(|&it| Code::from(it));
             let unreached: Vec<Code> = symbols.filter(|it| !self.reached.contains(it)).collect();
-            let is_requested = || {
-                let requests = wiring.requests_to(place);
-                (requests.iter()).any(|it| graph.files()[it.from.file].role == FileRole::Test)
-            };
-            if !unreached.is_empty() && is_requested() {
+            if !unreached.is_empty() && wiring.is_named_by_tests(route) {
                 unreached.into_iter().for_each(|it| self.spread(it));
             }
         }

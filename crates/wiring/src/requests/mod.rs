@@ -61,6 +61,12 @@ impl Wiring<'_> {
         hitting.map(|it| it.wire(own)).collect()
     }
 
+    /// Whether a test spells the route's name or the end of its path. That errs towards yes, and parses nothing.
+    pub fn is_named_by_tests(&self, route: &Route) -> bool {
+        let is_test = |&it: &FileId| self.graph.files()[it].role == callweave_facts::FileRole::Test;
+        route.is_http() && self.naming(route).iter().any(is_test)
+    }
+
     pub fn requests_from(&self, file: FileId, lines: RangeInclusive<u32>) -> Wires {
         let text = self.graph.text(file);
         let names_one = |line| text.is_some_and(|it| clients::may_hold_address(it.line(line)));
