@@ -3,7 +3,8 @@
 usage: python bench/cycles_against_grimp.py CALLWEAVE PACKAGE
 
 Run it in the folder that holds PACKAGE, with grimp installed. The strongly connected sets are compared, and every
-import within them: once without the imports under TYPE_CHECKING, and once with all.
+import within them: once without the imports under TYPE_CHECKING, and once with all. A type-only import within a set
+that other imports already join is not listed by `cycles`, and so counts for grimp alone.
 """
 
 import importlib

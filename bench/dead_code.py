@@ -1,10 +1,12 @@
 """Plants unused private functions in a project, and holds `dead-code` against vulture or knip.
 
 usage: python bench/dead_code.py CALLWEAVE FOLDER [--vulture PROGRAM | --knip PROGRAM] [--coverage JSON]
+                                 [--exported]
 
 Run it at the root of a copy of the project, as it edits and then restores files. FOLDER holds the production code.
 A function is planted at the end of each of up to 60 files, chosen with a fixed seed. One in three calls itself, and one
 in three is called by a second planted function, so a tool must follow reachability to find them all.
+With --exported, each is instead one unused CommonJS export, which is what knip looks for.
 
 Then the findings on the untouched code are listed, for reading: ours of high confidence, and those on which the
 tools differ. With a report of coverage.py, each Python finding is marked if a test ran a line of its body.
@@ -26,6 +28,7 @@ TEMPLATES = {
     ".go": "\nfunc {name}(value int) int {{\n\treturn {result}\n}}\n",
     ".rs": "\nfn {name}(value: i32) -> i32 {{\n    {result}\n}}\n",
 }
+EXPORTED = "\nmodule.exports.{name} = function (value) {{\n    return {result};\n}};\n"
 WORDS = "parse render merge check load build split count format flush token frame route value header".split()
 
 Place = tuple[str, str]
@@ -62,9 +65,12 @@ def plant(files: list[Path], chance: random.Random) -> set[Place]:
         name, caller = ("_".join(chance.sample(WORDS, 3)) + str(number) for _ in range(2))
         functions = [(name, f"{prefix}{name}(value - 1)" if number % 3 == 1 else "value + 1")]
         functions += [(caller, f"{prefix}{name}(value)")] * (number % 3 == 2)
+        template = TEMPLATES[file.suffix]
+        if "--exported" in sys.argv:
+            functions, template = [(name, "value + 1")], EXPORTED
         with file.open("a") as source:
             for own, result in functions:
-                source.write(TEMPLATES[file.suffix].format(name=own, result=result))
+                source.write(template.format(name=own, result=result))
                 planted.add((file.as_posix(), prefix + own))
     return planted
 

@@ -15,7 +15,7 @@ from statistics import median
 
 from speed import GIT, cost
 
-ROUNDS = 5
+ROUNDS = 3
 REPORTS = "dead-code duplicates cycles hotspots coupling boundaries decisions cleanup trends".split()
 RULES = '[[boundaries.deny]]\nfrom = "**"\nto = "**/utils"\npackages = "socket"\nreason = "timing"\n'
 

@@ -31,6 +31,8 @@ pub struct Usage {
     pub is_kept: fn(name: &str, head: &str) -> bool,
     /// How the lines of a comment start.
     pub comments: &'static [&'static str],
+    /// How the lines start that look like comments, and may name anything in the project.
+    pub directives: &'static [&'static str],
 }
 
 impl Usage {
@@ -49,6 +51,7 @@ impl Usage {
         inert: "",
         is_kept: |_, _| false,
         comments: &["//", "/*", "* "],
+        directives: &[],
     };
 
     pub fn is_inert(&self, name: &str) -> bool {

@@ -134,6 +134,7 @@ func inAssembly()
 
 //go:linkname linked other.linked
 func linked() {}
+func pulled() {}
 func Offered()         {}
 
 const (
@@ -157,7 +158,7 @@ const (
             ),
             (
                 "cmd/main.go",
-                "package main\n\nfunc main() {}\nfunc Idle() {}\n",
+                "package main\n\n//go:linkname main example.com/shop.pulled\nfunc main() {}\nfunc Idle() {}\n",
             ),
         ],
         &[

@@ -20,7 +20,7 @@ enum Audience<'g> {
     Place(Place<'g>),
     /// Also by a use that was resolved to something else.
     Namesakes(Place<'g>, Family),
-    /// A macro's body is read where it is expanded.
+    /// A macro's body is read where it is expanded, and a linker's directive knows no privacy.
     Macros(Family),
     /// A string that is all of the name, anywhere.
     Strings,

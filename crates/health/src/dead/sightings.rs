@@ -149,7 +149,8 @@ pub(super) fn search<'g>(units: &Units<'_>, sought: &Sought<'g>, file: FileId) -
         let written = lines.text(text, line);
         let written = written[..written.floor_char_boundary(MOST_LINE_BYTES)].trim_start();
         let mut from = unit.map_or(units.outsider(file), |it| it.node_around(within));
-        if let (Some(facts), Some(layout)) = (facts, layout.as_ref()) {
+        let is_directive = facts.is_some_and(|it| usage_of(it.language).directives.iter().any(|it| written.starts_with(it)));
+        if let (Some(facts), Some(layout), false) = (facts, layout.as_ref(), is_directive) {
             let is_comment = layout.is_in_doc(at)
                 || usage_of(facts.language)
                     .comments
@@ -194,7 +195,7 @@ pub(super) fn search<'g>(units: &Units<'_>, sought: &Sought<'g>, file: FileId) -
             () if !meanings.is_name => continue,
             () if is_quoted => Manner::Quoted,
             () if take(&mut claims.declarations, (line, key)) => continue,
-            () if is_in_macro => Manner::InMacro,
+            () if is_in_macro || is_directive => Manner::InMacro,
             () if take(&mut claims.uses, (line, key)) => Manner::Explained,
             () if within.is_none() && claims.exported.contains(key) => continue,
             () => Manner::Bare,

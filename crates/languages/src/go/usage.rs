@@ -34,8 +34,7 @@ pub(super) static USAGE: Usage = Usage {
             .iter()
             .any(|it| head.contains(it))
     },
-    // `//go:linkname` is no comment.
-    comments: &["// ", "//\t", "/*"],
+    directives: &["//go:linkname"],
     ..Usage::USUAL
 };
 
