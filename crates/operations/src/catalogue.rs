@@ -37,6 +37,7 @@ pub enum Toolset {
     Core,
     Graph,
     Health,
+    Security,
 }
 
 /// What an operation may change. Keeping the index fresh does not count.

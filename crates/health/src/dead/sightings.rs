@@ -149,7 +149,12 @@ pub(super) fn search<'g>(units: &Units<'_>, sought: &Sought<'g>, file: FileId) -
         let written = lines.text(text, line);
         let written = written[..written.floor_char_boundary(MOST_LINE_BYTES)].trim_start();
         let mut from = unit.map_or(units.outsider(file), |it| it.node_around(within));
-        let is_directive = facts.is_some_and(|it| usage_of(it.language).directives.iter().any(|it| written.starts_with(it)));
+        let is_directive = facts.is_some_and(|it| {
+            usage_of(it.language)
+                .directives
+                .iter()
+                .any(|it| written.starts_with(it))
+        });
         if let (Some(facts), Some(layout), false) = (facts, layout.as_ref(), is_directive) {
             let is_comment = layout.is_in_doc(at)
                 || usage_of(facts.language)

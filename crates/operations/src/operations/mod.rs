@@ -4,6 +4,7 @@ mod context;
 mod eval;
 mod export;
 mod export_calls;
+mod flags;
 mod handoff;
 mod health;
 mod ignore;

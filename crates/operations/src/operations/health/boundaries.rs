@@ -4,9 +4,9 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::flags::Flags;
 use crate::answer::{Answer, BlindSpots, Breach, Page, count};
 use crate::catalogue::Operation;
+use crate::operations::flags::Flags;
 use crate::session::Session;
 use crate::{Failure, Toolset};
 

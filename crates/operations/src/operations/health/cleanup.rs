@@ -13,11 +13,11 @@ use serde::{Deserialize, Serialize};
 
 use super::cycles::Tangle;
 use super::decisions::Stale;
-use super::flags::{Flags, tally};
 use super::hotspots;
 use crate::answer::{Answer, BlindSpots, Breach, Page, count};
 use crate::catalogue::Operation;
 use crate::measured::Measured;
+use crate::operations::flags::{Flags, tally};
 use crate::past::Past;
 use crate::session::Session;
 use crate::{Failure, Project, Toolset};

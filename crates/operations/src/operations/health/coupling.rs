@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::flags::Flags;
 use crate::answer::{Answer, BlindSpots, Page, Reliance, count};
 use crate::catalogue::Operation;
+use crate::operations::flags::Flags;
 use crate::session::Session;
 use crate::{Failure, Toolset};
 

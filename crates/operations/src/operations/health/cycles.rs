@@ -6,9 +6,9 @@ use clap::{Args, ValueEnum};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::flags::{Flags, tally};
 use crate::answer::{Answer, BlindSpots, Page, Reliance, count};
 use crate::catalogue::Operation;
+use crate::operations::flags::{Flags, tally};
 use crate::session::Session;
 use crate::{Failure, Toolset};
 

@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::flags::Flags;
 use crate::answer::{Answer, Page, count};
 use crate::catalogue::Operation;
+use crate::operations::flags::Flags;
 use crate::session::Session;
 use crate::{Failure, Toolset};
 

@@ -8,10 +8,10 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::flags::Flags;
 use super::merge_plan::MergePlan;
 use crate::answer::{Answer, BlindSpots, Mention, Page, count};
 use crate::catalogue::Operation;
+use crate::operations::flags::Flags;
 use crate::session::Session;
 use crate::targets::{Others, choose_symbol};
 use crate::{Failure, Toolset};

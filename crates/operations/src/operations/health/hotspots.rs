@@ -9,10 +9,10 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::flags::{Flags, tally};
 use crate::answer::{Answer, BlindSpots, Mention, Page, count};
 use crate::catalogue::Operation;
 use crate::measured::Measured;
+use crate::operations::flags::{Flags, tally};
 use crate::past::{Owners, Past, bounds, churn_phrase, companions, skipped_rules};
 use crate::session::Session;
 use crate::{Failure, Toolset};

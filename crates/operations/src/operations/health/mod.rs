@@ -8,7 +8,6 @@ pub(super) mod dead_code;
 pub(super) mod decisions;
 pub(super) mod duplicates;
 mod figures;
-mod flags;
 pub(super) mod hotspots;
 mod merge_plan;
 pub(super) mod trends;

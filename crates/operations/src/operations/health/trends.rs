@@ -10,9 +10,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::figures::{FIGURES, measure, method};
-use super::flags::Flags;
 use crate::answer::{Answer, Page, clipped, count};
 use crate::catalogue::Operation;
+use crate::operations::flags::Flags;
 use crate::session::Session;
 use crate::{Failure, Toolset};
 
