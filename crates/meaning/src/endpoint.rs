@@ -6,13 +6,12 @@ use std::time::Duration;
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Embedder, Error, Side, http};
+use crate::{Embedder, Error, Side};
 
 /// A local server may first have to load its model.
 const TIMEOUT: Duration = Duration::from_secs(60);
 /// Fits the 256 tokens of the smallest models in use.
 const MOST_BYTES: usize = 768;
-const MOST_COMPLAINT_CHARACTERS: usize = 200;
 
 pub struct Endpoint {
     url: String,
@@ -48,7 +47,7 @@ impl Endpoint {
             url: [url, ending].concat(),
             model: model.to_owned(),
             key: key.map(str::to_owned),
-            agent: http::agent(TIMEOUT),
+            agent: callweave_http::agent(TIMEOUT),
         }
     }
 
@@ -60,9 +59,7 @@ impl Endpoint {
         let mut response =
             request.send_json(serde_json::json!({ "model": self.model, "input": texts }))?;
         if !response.status().is_success() {
-            let words = response.body_mut().read_to_string().unwrap_or_default();
-            let words: String = words.chars().take(MOST_COMPLAINT_CHARACTERS).collect();
-            return Err(format!("{} {}", response.status(), words.trim()).into());
+            return Err(callweave_http::complaint(response).into());
         }
         let vectors = match response.body_mut().read_json()? {
             Reply::Ollama { embeddings } => embeddings,

@@ -6,7 +6,7 @@ use std::{env, fs, io};
 use callweave_index::{Progress, Stage};
 
 use crate::bert::{self, OPTIONAL_FILES, REQUIRED_FILES};
-use crate::{Error, Purpose, Shelf, http};
+use crate::{Error, Purpose, Shelf};
 
 const HUB: &str = "https://huggingface.co";
 /// For one file, which may be a few hundred megabytes on a slow line.
@@ -37,7 +37,7 @@ pub fn pull(shelf: &Shelf, name: &str, progress: &dyn Progress) -> Result<Purpos
 fn download(name: &str, folder: &std::path::Path, progress: &dyn Progress) -> Result<(), Error> {
     let variable = |name| env::var(name).ok().filter(|it| !it.is_empty());
     let hub = variable("HF_ENDPOINT").unwrap_or_else(|| HUB.to_owned());
-    let agent = http::agent(TIMEOUT);
+    let agent = callweave_http::agent(TIMEOUT);
     progress.begin(
         Stage::Downloading,
         REQUIRED_FILES.len() + OPTIONAL_FILES.len(),

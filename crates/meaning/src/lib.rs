@@ -1,12 +1,11 @@
 //! Search by meaning: embedding models, the vectors that they give, and rerankers.
 //!
-//! Internal to Callweave, with no stable interface. This is the only crate that uses the network, and it
-//! does so only to pull a model or to reach an endpoint that the user has set.
+//! Internal to Callweave, with no stable interface. It uses the network only to pull a model, or to reach an
+//! endpoint that the user has set.
 
 mod bert;
 mod chunks;
 mod endpoint;
-mod http;
 mod hub;
 mod shelf;
 mod store;

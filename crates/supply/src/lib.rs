@@ -2,7 +2,7 @@
 //!
 //! Internal to Callweave, with no stable interface. Nothing is stored, and no host is reached unless a client is made.
 
-pub mod http;
 mod inventory;
 
+pub use callweave_http as http;
 pub use inventory::{Ecosystem, Inventory, Lockfile, Origin, Package, Unread};
