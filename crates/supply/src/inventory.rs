@@ -1,5 +1,7 @@
 //! What lockfiles say, in one form for all of them.
 
+use std::collections::VecDeque;
+
 use callweave_index::Graph;
 use serde::Serialize;
 
@@ -51,6 +53,8 @@ pub struct Inventory {
     /// By path.
     pub lockfiles: Vec<Lockfile>,
     pub unread: Vec<Unread>,
+    /// The lockfiles of test fixtures and vendored folders.
+    pub left_out: Vec<String>,
 }
 
 pub struct Lockfile {
@@ -81,6 +85,25 @@ pub struct Package {
     pub license: Option<String>,
     /// Where it is installed, from the lockfile's folder, if the lockfile says so.
     pub folder: Option<String>,
+    /// Where the project asks for it by name.
+    pub declarations: Vec<Declaration>,
+    /// Composer's only.
+    pub autoload: Autoload,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Declaration {
+    /// Of the manifest, from the root.
+    pub folder: String,
+    /// The package's name, or its alias.
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Autoload {
+    pub namespaces: Vec<String>,
+    /// Whether all of its code is in those.
+    pub is_whole: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -101,7 +124,51 @@ pub struct Unread {
 }
 
 impl Inventory {
-    pub fn of(_: &Graph) -> Self {
-        Self::default()
+    pub fn of(graph: &Graph) -> Self {
+        crate::lockfiles::inventory(graph)
+    }
+}
+
+impl Lockfile {
+    /// The folder of the code that it is for, which may be above its own.
+    pub fn folder(&self) -> &str {
+        crate::lockfiles::project_folder(&self.path)
+    }
+
+    /// The places of a shortest chain from a direct dependency to `place`, with both ends. Empty if the
+    /// files do not tell of one. What production needs is explained by production's dependencies.
+    pub fn chain(&self, place: usize) -> Vec<usize> {
+        let is_shipped = self.packages[place].is_development == Some(false);
+        let shipped = is_shipped.then(|| self.chain_from(place, Package::is_shipped));
+        (shipped.flatten())
+            .or_else(|| self.chain_from(place, |_| true))
+            .unwrap_or_default()
+    }
+
+    fn chain_from(&self, place: usize, may_start: fn(&Package) -> bool) -> Option<Vec<usize>> {
+        let is_start = |it: &Package| it.is_direct == Some(true) && may_start(it);
+        // A start stands before itself.
+        let starts = self.packages.iter().zip(0..);
+        let mut before = Vec::from_iter(starts.map(|(it, at)| is_start(it).then_some(at)));
+        let mut queue = VecDeque::from_iter(before.iter().copied().flatten());
+        while before[place].is_none() {
+            let next = queue.pop_front()?;
+            for &needed in &self.packages[next].needs {
+                if before[needed].is_none() {
+                    before[needed] = Some(next);
+                    queue.push_back(needed);
+                }
+            }
+        }
+        let back = std::iter::successors(Some(place), |&at| before[at].filter(|&it| it != at));
+        let mut chain = Vec::from_iter(back);
+        chain.reverse();
+        Some(chain)
+    }
+}
+
+impl Package {
+    fn is_shipped(&self) -> bool {
+        self.is_development != Some(true)
     }
 }

@@ -3,6 +3,10 @@
 //! Internal to Callweave, with no stable interface. Nothing is stored, and no host is reached unless a client is made.
 
 mod inventory;
+mod lockfiles;
+pub mod usage;
 
 pub use callweave_http as http;
-pub use inventory::{Ecosystem, Inventory, Lockfile, Origin, Package, Unread};
+pub use inventory::{
+    Autoload, Declaration, Ecosystem, Inventory, Lockfile, Origin, Package, Unread,
+};

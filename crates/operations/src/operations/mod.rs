@@ -20,6 +20,7 @@ mod show;
 mod snapshot;
 mod stats;
 mod status;
+mod supply;
 mod tour;
 mod trace;
 
@@ -51,6 +52,7 @@ pub static CATALOGUE: &[Entry] = &[
     Entry::of::<health::cleanup::Cleanup>(),
     Entry::of::<health::trends::Trends>(),
     Entry::of::<health::decisions::Decisions>(),
+    Entry::of::<supply::deps::Deps>(),
     Entry::of::<index::Index>(),
     Entry::of::<eval::Eval>(),
     Entry::of::<stats::Stats>(),

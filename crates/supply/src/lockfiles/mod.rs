@@ -1,0 +1,187 @@
+//! Finding lockfiles, and a reader for each format. A format is a file here and a line in [`format_of`].
+
+mod cargo;
+mod draft;
+mod go;
+mod node;
+mod npm;
+mod package_json;
+mod unlocked;
+
+use callweave_facts::{SkipReason, decode, file_name, folder_of, join_path};
+use callweave_index::{File, Graph, on_workers};
+use rayon::prelude::*;
+
+use crate::{Ecosystem, Inventory, Lockfile, Unread};
+use draft::Draft;
+use node::Node;
+
+/// Large monorepos' lockfiles have a few megabytes, and parsing takes ten times a file's size in memory.
+const MOST_BYTES: u64 = 64 << 20;
+
+const FOREIGN_FOLDERS: &str = "vendor vendored _vendor third_party third-party node_modules bower_components \
+    site-packages fixtures fixture __fixtures__ __mocks__ testdata test-data test_data test-fixtures test_fixtures";
+const TEST_FOLDERS: &str = "test tests Tests __tests__ spec specs e2e";
+
+/// An error is the reason that the file cannot be read.
+type Reader = fn(&Input<'_>) -> Result<Draft, String>;
+
+fn format_of(path: &str) -> Option<(Ecosystem, Reader)> {
+    Some(match file_name(path) {
+        "go.mod" => (Ecosystem::Go, go::read),
+        "package-lock.json" | "npm-shrinkwrap.json" => (Ecosystem::Npm, npm::read),
+        "Cargo.lock" => (Ecosystem::Cargo, cargo::read),
+        _ => return None,
+    })
+}
+
+pub(crate) fn project_folder(path: &str) -> &str {
+    let folder = folder_of(path);
+    match file_name(folder) {
+        "requirements" if path.ends_with(".txt") => folder_of(folder),
+        "dependency-locks" => folder_of(folder_of(folder)),
+        _ => folder,
+    }
+}
+
+/// A lockfile, and the project around it.
+struct Input<'i> {
+    graph: &'i Graph,
+    path: &'i str,
+    /// See [`Lockfile::folder`].
+    folder: &'i str,
+    text: &'i str,
+}
+
+impl Input<'_> {
+    /// `path` is from the project's folder.
+    fn beside(&self, path: &str) -> Option<String> {
+        let file = self.graph.files().find(&join_path(self.folder, path)?)?;
+        self.graph.read(file)
+    }
+
+    fn manifest(&self, path: &str) -> Option<Node> {
+        parse(path, &self.beside(path)?).ok()
+    }
+
+    /// The paths, from the project's folder, of the files of a name in it and below it.
+    fn below(&self, name: &str) -> impl Iterator<Item = &str> {
+        let files = self.graph.files();
+        let named = files.named(name).iter();
+        named.filter_map(|&it| path_within(self.folder, &files[it].path))
+    }
+
+    /// A folder of the project, from the root.
+    fn rooted(&self, folder: &str) -> String {
+        join_path(self.folder, folder).unwrap_or_else(|| self.folder.to_owned())
+    }
+}
+
+fn parse(path: &str, text: &str) -> Result<Node, String> {
+    match path.ends_with(".json") {
+        true => Node::json(text),
+        false => Node::toml(text),
+    }
+}
+
+/// `path` as seen from `folder`, if it is that or lies in it.
+pub(crate) fn path_within<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
+    match path.strip_prefix(folder)? {
+        rest if folder.is_empty() || rest.is_empty() => Some(rest),
+        rest => rest.strip_prefix('/'),
+    }
+}
+
+pub(crate) fn lists(words: &str, word: &str) -> bool {
+    words.split_whitespace().any(|it| it == word)
+}
+
+fn unknown_version(version: &str, known: &str) -> String {
+    match version {
+        "" => "it does not say which version of its format it has".to_owned(),
+        _ => format!("version {version} of its format is not known, only {known}"),
+    }
+}
+
+/// Whether a path is in another's project or a test's input. A test suite's own lockfile is at most one
+/// folder down, as in `tests/requirements` or `tests/Shop.Tests`.
+fn is_foreign(path: &str) -> bool {
+    let folders = || folder_of(path).split('/');
+    let mut from_tests = folders().skip_while(|it| !lists(TEST_FOLDERS, it));
+    folders().any(|it| lists(FOREIGN_FOLDERS, it))
+        || from_tests.clone().any(|it| it == "resources")
+        || from_tests.nth(2).is_some()
+}
+
+fn text_of(graph: &Graph, file: &File) -> Result<String, String> {
+    let source = graph.source();
+    match file.skipped {
+        None | Some(SkipReason::Minified) => {}
+        Some(SkipReason::TooLarge) => {
+            let mut listed = source.list().into_iter().flatten();
+            let size = listed.find(|it| it.path == file.path).map(|it| it.size);
+            if let Some(size) = size.filter(|&it| it > MOST_BYTES) {
+                return Err(format!(
+                    "it has {size} bytes, and the limit is {MOST_BYTES}"
+                ));
+            }
+        }
+        Some(SkipReason::Ignored) => return Err(".callweaveignore names it".to_owned()),
+        Some(SkipReason::NotRegular) => return Err("it is not a regular file".to_owned()),
+        Some(SkipReason::Binary) => return Err("it is not text".to_owned()),
+        Some(_) => return Err("the index skips it: see `status`".to_owned()),
+    }
+    let bytes = source.read(&file.path).map_err(|it| it.to_string())?;
+    let text = decode(&bytes);
+    match text.lines().position(|it| it.starts_with("<<<<<<< ")) {
+        Some(at) => Err(format!("line {} has a merge conflict", at + 1)),
+        None => Ok(text.into_owned()),
+    }
+}
+
+pub(crate) fn inventory(graph: &Graph) -> Inventory {
+    let mut inventory = Inventory::default();
+    let mut found = Vec::new();
+    for (_, file) in graph.files().listed() {
+        match format_of(&file.path) {
+            Some(_) if is_foreign(&file.path) => inventory.left_out.push(file.path.clone()),
+            Some((ecosystem, reader)) => found.push((file, ecosystem, reader)),
+            None => {}
+        }
+    }
+    let read = |&(file, ecosystem, reader): &(&File, Ecosystem, Reader)| {
+        let draft = reader(&Input {
+            graph,
+            path: &file.path,
+            folder: project_folder(&file.path),
+            text: &text_of(graph, file)?,
+        })?;
+        Ok((draft.packages(ecosystem), draft))
+    };
+    let outcomes: Vec<Result<_, String>> = on_workers(|| found.par_iter().map(read).collect());
+    let mut locked = unlocked::Locked::default();
+    for ((file, ecosystem, _), outcome) in found.into_iter().zip(outcomes) {
+        let unread = |reason| Unread {
+            file: file.path.clone(),
+            reason,
+        };
+        let folder = project_folder(&file.path);
+        locked.insert((ecosystem, folder.to_owned()));
+        match outcome {
+            Ok((packages, draft)) => {
+                locked.extend(draft.members.into_iter().map(|it| (ecosystem, it)));
+                inventory.unread.extend(draft.gaps.into_iter().map(unread));
+                inventory.lockfiles.push(Lockfile {
+                    path: file.path.clone(),
+                    format: draft.format,
+                    ecosystem,
+                    packages,
+                });
+            }
+            Err(reason) => inventory.unread.push(unread(reason)),
+        }
+    }
+    inventory.unread.extend(unlocked::find(graph, &locked));
+    inventory.unread.sort_by(|a, b| a.file.cmp(&b.file));
+    inventory
+}
