@@ -9,6 +9,8 @@ const INPUTS: &[&str] = &[
     "../facts",
     "../resolve",
     "../languages",
+    "../secrets",
+    "../security/rules/secrets",
     "src",
 ];
 const NOT_COMPILED_IN: &[&str] = &["tests", "specs", "examples"];

@@ -1,5 +1,6 @@
 //! Keeping e-mail addresses out of all that is stored or printed.
 
+use callweave_secrets::Origin;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The same for every case of its letters, as git compares addresses and names.
@@ -12,9 +13,10 @@ pub(crate) fn alias(address: &str) -> String {
     format!("email-{:08x}", fingerprint(address.as_bytes()) >> 32)
 }
 
-/// For prose, where `lodash@4.17.21` and `checkout@v4` are no addresses.
+/// For prose, where `lodash@4.17.21` and `checkout@v4` are no addresses. Its secrets go too.
 pub(crate) fn masked_text(text: &str) -> String {
-    masked(text, |host, rest| {
+    let text = callweave_secrets::masked(text, Origin::Prose);
+    masked(&text, |host, rest| {
         let ending = host.rsplit_once('.').map_or("", |it| it.1);
         ending.chars().take_while(|it| it.is_alphabetic()).count() > 1
             || host == "localhost"

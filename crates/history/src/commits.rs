@@ -1,6 +1,7 @@
 //! The latest commits.
 
 use callweave_index::{Root, open_git};
+use callweave_secrets::{Origin, masked};
 
 use crate::Error;
 use crate::addresses::masked_text;
@@ -33,7 +34,7 @@ pub fn commits(root: &Root, most: usize) -> Result<Vec<Commit>, Error> {
                 commits.push(Commit {
                     id: commit.id.to_string(),
                     parent: parent.to_string(),
-                    message: commit.message_raw_sloppy().to_string(),
+                    message: masked(&commit.message_raw_sloppy().to_string(), Origin::Prose).into(),
                 });
             }
             if commits.len() >= most {

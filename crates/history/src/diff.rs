@@ -147,7 +147,7 @@ fn patch(parts: &[Part<'_>], disk: &Graph, undo: bool) -> Result<Patch, String> 
                 .as_ref()
                 .map(|it| String::from_utf8_lossy(it).into_owned()),
             None => disk
-                .read(disk.files().find(path)?)
+                .read_unmasked(disk.files().find(path)?)
                 .map(|it| it.replace("\r\n", "\n")),
         };
         let (from, to) = (

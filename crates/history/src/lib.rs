@@ -14,8 +14,8 @@ pub use code_owners::CodeOwners;
 pub use commits::{Commit, Milestone, commits, mainline};
 pub use diff::{Applied, apply_diff};
 pub use log::{
-    Author, Cache, Churn, Companion, Extent, FileHistory, History, LineHistory, MOST_COMMITS,
-    RECENT_DAYS, Summary,
+    Author, BlobExtent, BlobLimits, Cache, Churn, Companion, Extent, FileHistory, History,
+    LineHistory, MOST_COMMITS, PastFile, RECENT_DAYS, Summary, past_files,
 };
 pub use repository::{Repository, Version, common_folder};
 

@@ -198,7 +198,7 @@ impl Repository {
                 .map_err(Error::unreadable)?
                 .take_data();
             // Git may have changed the line endings on checkout.
-            let now = files.find(path).and_then(|it| disk.read(it));
+            let now = files.find(path).and_then(|it| disk.read_unmasked(it));
             if now.is_none_or(|now| !now.lines().eq(decode(&bytes).lines())) {
                 patch.insert(path.clone(), Some(bytes));
             }

@@ -29,6 +29,8 @@ pub struct File {
     pub fault: Option<SyntaxFault>,
     /// Whether some of its bytes are not UTF-8.
     pub garbled: bool,
+    /// Whether the built-in rules mask something in it.
+    pub(crate) holds_secrets: bool,
     /// Its call sites, in the order of [`Evidence::ALL`].
     pub calls: [u32; Evidence::ALL.len()],
     /// Whether the resolver failed on it, which is a bug. Its calls then count as unresolved.
@@ -52,6 +54,7 @@ impl File {
             symbols: 0,
             fault: None,
             garbled: false,
+            holds_secrets: false,
             calls: Default::default(),
             resolver_failed: false,
             is_pending: false,

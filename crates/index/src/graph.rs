@@ -1,13 +1,16 @@
 //! One state of a repository, loaded as it is asked for.
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use callweave_facts::{FileFacts, FileId, Key, Lines, Source, decode, folder_of};
 use callweave_resolve::{Resolution, Resolver, SymbolId, Tree};
+use callweave_secrets::{Detector, Origin, masked};
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::pipeline::{self, Silent};
+use crate::pipeline::{self, Silent, Suspect};
 use crate::postings::{self, List, Topic};
 use crate::rows::{Row, Rows};
 use crate::settled::Layer;
@@ -34,6 +37,8 @@ pub struct Graph {
     loaded: Vec<Loaded>,
     lists: [postings::Reader; List::ALL.len()],
     memos: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
+    /// Finds the secrets that the user's own rules describe.
+    own_secrets: OnceLock<Arc<Detector>>,
 }
 
 #[derive(Default)]
@@ -43,11 +48,13 @@ struct Loaded {
     facts: OnceLock<Option<Box<FileFacts>>>,
     edges: OnceLock<Box<Resolution>>,
     text: OnceLock<Option<Box<Text>>>,
+    /// Its text for the resolver, whose edges must not depend on the user's own rules.
+    manifest: OnceLock<Option<Arc<str>>>,
 }
 
-/// A file's text, as the source has it now.
+/// A file's text, as the source has it now but for its secrets, which are masked.
 pub struct Text {
-    text: Arc<str>,
+    text: String,
     lines: Lines,
 }
 
@@ -80,6 +87,7 @@ impl Graph {
             source,
             lists: Default::default(),
             memos: Mutex::default(),
+            own_secrets: OnceLock::new(),
         }
     }
 
@@ -97,7 +105,7 @@ impl Graph {
     pub fn overlay(&self, source: Arc<dyn Source>, limits: Limits) -> Result<Self, Error> {
         let listing = source.list().map_err(Error::Listing)?;
         let suspects = pipeline::suspects(&self.files, &listing, limits);
-        pipeline::advance(self, source, &suspects, usize::MAX, &Silent)
+        self.derived(source, &suspects)
     }
 
     /// The same for this graph's own source with some files written or removed. No other file is looked at.
@@ -105,7 +113,13 @@ impl Graph {
         let source = Arc::new(Patched::with(self.source.clone(), patch));
         let (written, removed) = (source.written(), source.removed());
         let suspects = pipeline::among(&self.files, &written, &removed, limits);
-        pipeline::advance(self, source.clone(), &suspects, usize::MAX, &Silent)
+        self.derived(source.clone(), &suspects)
+    }
+
+    fn derived(&self, source: Arc<dyn Source>, suspects: &[Suspect<'_>]) -> Result<Self, Error> {
+        let mut graph = pipeline::advance(self, source, suspects, usize::MAX, &Silent)?;
+        graph.own_secrets = self.own_secrets.clone();
+        Ok(graph)
     }
 
     /// The files whose edges may differ from those in the graph that this one was made from.
@@ -212,7 +226,7 @@ impl Graph {
     /// `None` if the file can no longer be read.
     pub fn text(&self, file: FileId) -> Option<&Text> {
         let read = || {
-            let text: Arc<str> = self.read(file)?.into();
+            let text = self.read(file)?;
             let lines = Lines::new(&text);
             Some(Box::new(Text { text, lines }))
         };
@@ -221,8 +235,39 @@ impl Graph {
 
     /// The same text, not kept in memory.
     pub fn read(&self, file: FileId) -> Option<String> {
+        let (text, listed) = (self.read_for_index(file)?, &self.files[file]);
+        let origin = Origin::File(&listed.path, listed.role);
+        match self.own_secrets.get().map(|it| it.masked(&text, origin)) {
+            Some(Cow::Owned(shown)) => Some(shown),
+            _ => Some(text),
+        }
+    }
+
+    /// Masked as it was when its facts were made.
+    fn read_for_index(&self, file: FileId) -> Option<String> {
+        let listed = &self.files[file];
+        let bytes = self.source.read(&listed.path).ok()?;
+        let text = decode(&bytes);
+        // Nearly every file is known to be clean, so a question costs no search for secrets.
+        if !listed.holds_secrets && listed.hash == Some(xxh3_64(&bytes)) {
+            return Some(text.into_owned());
+        }
+        Some(masked(&text, Origin::File(&listed.path, listed.role)).into_owned())
+    }
+
+    /// With its secrets, to compare with a text from elsewhere. No part of it may reach an answer.
+    pub fn read_unmasked(&self, file: FileId) -> Option<String> {
         let bytes = self.source.read(&self.files[file].path).ok()?;
         Some(decode(&bytes).into_owned())
+    }
+
+    /// Masks more than the built-in rules find, in the texts that have not been read yet. The first call holds.
+    pub fn mask_also(&self, detector: impl FnOnce() -> Option<Detector>) {
+        if self.own_secrets.get().is_none()
+            && let Some(detector) = detector()
+        {
+            self.own_secrets.get_or_init(|| Arc::new(detector));
+        }
     }
 
     /// The distinct names that a file defines, without the cost of its facts.
@@ -306,7 +351,8 @@ impl Tree for Graph {
     }
 
     fn text(&self, file: FileId) -> Option<Arc<str>> {
-        Graph::text(self, file).map(|it| it.text.clone())
+        let read = || self.read_for_index(file).map(Arc::from);
+        self.loaded[file.index()].manifest.get_or_init(read).clone()
     }
 
     fn facts(&self, file: FileId) -> Option<&FileFacts> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use callweave_facts::{FileId, decode};
+use callweave_facts::FileId;
 use callweave_index::{File, Graph, Progress, Stage};
 use serde::Serialize;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -112,10 +112,11 @@ impl Vectors {
         let file = &graph.files()[id];
         // It may have been edited since the graph was made.
         let bytes = graph.source().read(&file.path).ok();
-        let Some(bytes) = bytes.filter(|it| Some(xxh3_64(it)) == file.hash) else {
+        let is_same = bytes.is_some_and(|it| Some(xxh3_64(&it)) == file.hash);
+        let Some(text) = graph.read(id).filter(|_| is_same) else {
             return Ok(false);
         };
-        let chunks = chunks::of_file(graph, id, &decode(&bytes), self.embedder.most_bytes());
+        let chunks = chunks::of_file(graph, id, &text, self.embedder.most_bytes());
         let hash = |text: &str| xxh3_64(text.as_bytes());
         let mut new = Vec::new();
         for chunk in &chunks {

@@ -119,7 +119,7 @@ impl Sides {
         // A file that was moved is listed by its new path alone.
         let arrived = undo.iter().filter(|it| it.1.is_none() && is_wanted(it.0));
         let arrived: Vec<String> = arrived
-            .filter_map(|it| after.read(after.files().find(it.0)?))
+            .filter_map(|it| after.read_unmasked(after.files().find(it.0)?))
             .collect();
         let has_moved = |path: &str, bytes: &[u8]| {
             after.files().find(path).is_none()

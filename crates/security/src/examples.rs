@@ -56,7 +56,8 @@ impl Rule {
                 fault.line, fault.message
             ));
         }
-        let hits = scan(&graph, std::slice::from_ref(self), graph.files().ids()).hits;
+        let files = Vec::from_iter(graph.files().listed().map(|it| it.0));
+        let hits = scan(&graph, std::slice::from_ref(self), &files).hits;
         Ok(hits.iter().map(|it| it.severity).max())
     }
 }

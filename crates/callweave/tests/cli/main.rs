@@ -53,6 +53,7 @@ mod ruby_runners;
 mod runners;
 mod scip;
 mod scratch;
+mod secrets_masking;
 mod settings;
 mod settled;
 mod shop;

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::path::Path;
 
-use callweave_facts::{decode, join_path};
-use callweave_index::{Graph, Text};
+use callweave_facts::{FileId, decode, join_path};
+use callweave_index::Graph;
 use scip::types::occurrence::Typed_range;
 use scip::types::{Document, Index, Occurrence, PositionEncoding};
 
@@ -60,8 +60,9 @@ pub(super) fn base_folder(graph: &Graph, root: &Path, index: &Index, origin: &Pa
         .unwrap_or_default()
 }
 
-/// The encoding in which a document's names fall on the words of a text. `None` if it is of another text.
-pub(super) fn fit(document: &Document, text: &Text) -> Option<Encoding> {
+/// The encoding in which a document's names fall on the words of a file. `None` if it is of another text.
+pub(super) fn fit(document: &Document, graph: &Graph, file: FileId) -> Option<Encoding> {
+    let text = graph.text(file)?;
     let encodings: &[Encoding] = match document.position_encoding.enum_value_or_default() {
         PositionEncoding::UTF8CodeUnitOffsetFromLineStart => &[Encoding::Utf8],
         PositionEncoding::UTF16CodeUnitOffsetFromLineStart => &[Encoding::Utf16],
@@ -70,7 +71,8 @@ pub(super) fn fit(document: &Document, text: &Text) -> Option<Encoding> {
             &[Encoding::Utf16, Encoding::Utf8, Encoding::Utf32]
         }
     };
-    if !document.text.is_empty() && decode(document.text.as_bytes()) != text.as_str() {
+    let differs = |own: String| decode(document.text.as_bytes()) != own;
+    if !document.text.is_empty() && graph.read_unmasked(file).is_none_or(differs) {
         return None;
     }
     // A file's own symbol is put on its first line, where a byte order mark may also shift the columns.

@@ -113,7 +113,7 @@ impl ScipImport {
                 self.unmatched.push(document.relative_path.clone());
                 continue;
             };
-            match graph.text(file).and_then(|text| fit(document, text)) {
+            match fit(document, graph, file) {
                 Some(encoding) => matched.push(Matched {
                     tool,
                     document,

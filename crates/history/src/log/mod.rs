@@ -5,6 +5,7 @@
 //! result. Whatever depends on anything else, such as the order, the limit, a shallow clone's edge or `.mailmap`, is
 //! worked out anew each time. So nothing is ever invalidated, and a history from a cache equals one from nothing.
 
+mod blobs;
 mod cache;
 mod changes;
 mod file;
@@ -22,6 +23,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+pub use self::blobs::{BlobExtent, BlobLimits, PastFile, past_files};
 pub use self::cache::Cache;
 pub use self::file::{Author, Churn, Companion, FileHistory, Summary};
 use self::ledger::{Ledger, Node};

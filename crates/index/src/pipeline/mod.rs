@@ -29,7 +29,7 @@ use crate::postings::{List, Topic};
 use crate::rows::{Rows, Shelf};
 use crate::{Error, Files, Graph, on_workers};
 
-use survey::Suspect;
+pub(crate) use survey::Suspect;
 pub(crate) use survey::{among, is_current, suspects};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,5 +1,6 @@
 //! From a changed file's bytes to its facts, names and words.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::panic::catch_unwind;
 
@@ -7,6 +8,7 @@ use callweave_facts::{
     FileFacts, FileId, Key, SkipReason, Source, SourceFile, SyntaxFault, decode,
 };
 use callweave_languages::{extract, language_of, manifest_fault, role_of};
+use callweave_secrets::{Origin, masked};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -176,6 +178,8 @@ fn digest(listed: &SourceFile, bytes: &[u8]) -> Result<(File, Contents), SkipRea
     if let Some(reason) = admission::by_text(path, text, lines, language, role) {
         return Err(reason);
     }
+    let shown = masked(text, Origin::File(path, role));
+    let text = &*shown;
     let facts = match language.map(|language| catch_unwind(|| extract(path, language, text))) {
         None => None,
         Some(Ok(Ok(facts))) => Some(Box::new(facts)),
@@ -200,6 +204,7 @@ fn digest(listed: &SourceFile, bytes: &[u8]) -> Result<(File, Contents), SkipRea
             None => manifest_fault(path, text),
         },
         garbled: text.contains(char::REPLACEMENT_CHARACTER) && str::from_utf8(bytes).is_err(),
+        holds_secrets: matches!(shown, Cow::Owned(_)),
         ..File::new(path, None)
     };
     let words = words.into_iter().map(|(word, n)| (word.0, n)).collect();

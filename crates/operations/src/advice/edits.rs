@@ -83,8 +83,8 @@ pub(super) fn callers(
 
 fn edited_symbols<'g>(graph: &'g Graph, file: FileId, edit: &Edit) -> Vec<Symbol<'g>> {
     let now = graph
-        .text(file)
-        .map_or(String::new(), |it| it.as_str().replace("\r\n", "\n"));
+        .read_unmasked(file)
+        .map_or(String::new(), |it| it.replace("\r\n", "\n"));
     let replaced = || {
         edit.replacements
             .iter()

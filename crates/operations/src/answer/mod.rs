@@ -18,6 +18,9 @@ mod step;
 mod test_plan;
 mod wires;
 
+use std::borrow::Cow;
+
+use callweave_secrets::{Origin, masked};
 use serde::Serialize;
 
 pub(crate) use binding::Binding;
@@ -73,10 +76,15 @@ pub(crate) fn render<A: Answer>(answer: &A, format: Format, usual_tokens: usize)
     let usual_tokens = if format.json { 0 } else { usual_tokens };
     let tokens = format.max_tokens.unwrap_or(usual_tokens);
     let bytes = (tokens > 0 && !A::IS_DATA).then(|| tokens.saturating_mul(BYTES_TO_A_TOKEN));
-    if format.json && !A::IS_DATA {
+    let text = if format.json && !A::IS_DATA {
         json::fit(answer, bytes)
     } else {
         page::fit(answer, bytes, format.audience)
+    };
+    // Source was masked as it was read. This is for what comes another way: an imported report, or the question.
+    match masked(&text, Origin::Answer) {
+        Cow::Owned(shown) => shown,
+        Cow::Borrowed(_) => text,
     }
 }
 

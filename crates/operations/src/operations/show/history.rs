@@ -64,9 +64,12 @@ impl HistoryView {
     }
 
     pub fn of_symbol(symbol: Symbol<'_>, history: &History) -> Option<Self> {
-        let (text, definition) = (symbol.graph.text(symbol.file)?, symbol.definition());
+        let (text, definition) = (
+            symbol.graph.read_unmasked(symbol.file)?,
+            symbol.definition(),
+        );
         let lines = definition.first_line..=definition.last_line;
-        let found = (history.file(symbol.path())).of_lines(text.as_str(), lines, MOST_COMMITS);
+        let found = (history.file(symbol.path())).of_lines(&text, lines, MOST_COMMITS);
         Some(Self {
             commits: found.commits,
             subject: Subject::Symbol {
