@@ -17,6 +17,7 @@ mod uses;
 pub use document::{Absence, Document, Item, Kind, Relation};
 pub use environment::{Access, Occurrence};
 pub use library::{Library, Located};
+pub use readers::settings;
 pub use targets::line_in;
 pub use unread::Unread;
 pub use users::User;

@@ -8,10 +8,10 @@ use crate::document::{Scope, Wanted};
 use crate::{Absence, Document, Item, Kind, Relation};
 
 /// A word of an instruction, less its quotes.
-struct Word {
-    text: String,
-    line: u32,
-    end_line: u32,
+pub(super) struct Word {
+    pub text: String,
+    pub line: u32,
+    pub end_line: u32,
 }
 
 pub(super) fn read(file: File<'_>, document: &mut Document) {
@@ -108,7 +108,7 @@ fn add_source(file: File<'_>, source: &Word, document: &mut Document) {
     }
 }
 
-fn instructions(text: &str) -> Vec<Vec<Word>> {
+pub(super) fn instructions(text: &str) -> Vec<Vec<Word>> {
     let mut directives = text
         .lines()
         .map_while(|it| it.strip_prefix('#')?.split_once('='));

@@ -5,6 +5,7 @@ mod dockerfile;
 mod markdown;
 mod restructured;
 mod sections;
+pub mod settings;
 mod template;
 mod terraform;
 mod yaml;

@@ -1,7 +1,11 @@
 //! Go templates: what they define and include, and which of a Helm chart's values they use.
 
 mod actions;
+mod functions;
+pub(super) mod render;
 mod skeleton;
+pub(super) mod syntax;
+pub(super) mod value;
 
 use callweave_facts::join_path;
 use rustc_hash::FxHashMap;

@@ -11,8 +11,7 @@ use crate::{Absence, Document, Item, Kind, Relation};
 /// What a file declares beside its services, and a service lists under the same key.
 const FACILITIES: [&str; 4] = ["volumes", "networks", "secrets", "configs"];
 
-/// False if it is something else.
-pub(super) fn read(file: File<'_>, root: Node<'_>, document: &mut Document) -> bool {
+pub(in crate::readers) fn is_compose(path: &str, root: Node<'_>) -> bool {
     let services = root.entries_at("services");
     let is_container = |it: &Entry<'_>| {
         it.value
@@ -20,11 +19,17 @@ pub(super) fn read(file: File<'_>, root: Node<'_>, document: &mut Document) -> b
             .or_else(|| it.value.get("build"))
             .is_some()
     };
-    let is_named_so = file_name(file.path).contains("compose")
+    let is_named_so = file_name(path).contains("compose")
         && (!services.is_empty() || root.get("include").is_some());
-    if !is_named_so && !services.iter().any(is_container) {
+    is_named_so || services.iter().any(is_container)
+}
+
+/// False if it is something else.
+pub(super) fn read(file: File<'_>, root: Node<'_>, document: &mut Document) -> bool {
+    if !is_compose(file.path, root) {
         return false;
     }
+    let services = root.entries_at("services");
     let mut reader = Reader {
         file,
         document,

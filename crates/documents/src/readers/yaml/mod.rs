@@ -3,11 +3,12 @@
 mod actions;
 mod compose;
 mod kubernetes;
-mod tree;
+pub(super) mod tree;
 mod variables;
 
 use callweave_facts::Lines;
 
+pub(super) use self::compose::is_compose;
 use self::tree::{Node, Tree};
 use super::File;
 use crate::{Document, Item, Kind};

@@ -33,7 +33,7 @@ struct Stored<'t> {
     end: usize,
 }
 
-pub(super) struct Tree<'t> {
+pub(in crate::readers) struct Tree<'t> {
     /// Holders come before what they hold.
     nodes: Vec<Stored<'t>>,
     roots: Vec<usize>,
@@ -159,14 +159,14 @@ impl<'t> Tree<'t> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Node<'t> {
+pub(in crate::readers) struct Node<'t> {
     tree: &'t Tree<'t>,
     index: usize,
 }
 
 /// A key with its value.
 #[derive(Clone, Copy)]
-pub(super) struct Entry<'t> {
+pub(in crate::readers) struct Entry<'t> {
     pub key: &'t str,
     pub line: u32,
     pub value: Node<'t>,
@@ -201,6 +201,10 @@ impl<'t> Node<'t> {
 
     pub fn is_list(self) -> bool {
         matches!(self.resolved().stored().shape, Shape::List(_))
+    }
+
+    pub fn is_map(self) -> bool {
+        matches!(self.resolved().stored().shape, Shape::Map(_))
     }
 
     pub fn line(self) -> u32 {
