@@ -3,7 +3,9 @@
 //! Internal to Callweave, with no stable interface. Nothing is stored, and no host is reached unless a client is made.
 
 mod inventory;
+pub mod licenses;
 mod lockfiles;
+pub mod sbom;
 pub mod usage;
 
 pub use callweave_http as http;

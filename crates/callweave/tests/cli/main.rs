@@ -36,6 +36,7 @@ mod install;
 mod install_edits;
 #[cfg(unix)]
 mod language_servers;
+mod licenses;
 mod map;
 mod mcp;
 mod mcp_misuse;
@@ -51,6 +52,7 @@ mod review_sides;
 mod routes;
 mod ruby_runners;
 mod runners;
+mod sbom;
 mod scip;
 mod scratch;
 mod secrets_masking;

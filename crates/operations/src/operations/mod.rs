@@ -53,6 +53,8 @@ pub static CATALOGUE: &[Entry] = &[
     Entry::of::<health::trends::Trends>(),
     Entry::of::<health::decisions::Decisions>(),
     Entry::of::<supply::deps::Deps>(),
+    Entry::of::<supply::licenses::Licenses>(),
+    Entry::of::<supply::sbom::Sbom>(),
     Entry::of::<index::Index>(),
     Entry::of::<eval::Eval>(),
     Entry::of::<stats::Stats>(),

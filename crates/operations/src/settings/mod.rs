@@ -11,6 +11,7 @@ use callweave_facts::{Source, decode};
 use callweave_health::architecture::boundaries::Rules;
 use callweave_health::{Paths, dead};
 use callweave_index::{Limits, Root, WorkTree};
+use callweave_supply::licenses::Expression;
 use etcetera::BaseStrategy;
 use serde::Serialize;
 use toml::{Table, Value};
@@ -38,6 +39,9 @@ pub(crate) struct Settings {
     pub stats: bool,
     pub dead_code: dead::Options,
     pub boundaries: Rules,
+    /// The project's, in place of what its files say.
+    pub license: Option<Expression>,
+    pub deps_dev_url: Option<String>,
     /// By key, the file or the variable that last set it.
     origins: BTreeMap<&'static str, String>,
 }
@@ -153,6 +157,26 @@ const KEYS: &[Key] = &[
         },
     },
     Key {
+        name: "license",
+        show: |it| Some(it.license.as_ref()?.to_string()),
+        repository_may_set: true,
+        set: |settings, value| {
+            let license = Expression::parse(text(value)?).filter(Expression::is_understood);
+            let problem = || format!("must be an SPDX expression or \"proprietary\", not {value}");
+            settings.license = Some(license.ok_or_else(problem)?);
+            Ok(())
+        },
+    },
+    Key {
+        name: "deps_dev_url",
+        show: |it| it.deps_dev_url.clone(),
+        repository_may_set: false,
+        set: |settings, value| {
+            settings.deps_dev_url = Some(address(value)?);
+            Ok(())
+        },
+    },
+    Key {
         name: "boundaries",
         show: |Settings { boundaries: it, .. }| {
             (!it.is_empty()).then(|| {
@@ -244,6 +268,8 @@ impl Settings {
             stats: true,
             dead_code: dead::Options::default(),
             boundaries: Rules::default(),
+            license: None,
+            deps_dev_url: None,
             origins: BTreeMap::new(),
         };
         if let Ok(folders) = etcetera::choose_base_strategy() {

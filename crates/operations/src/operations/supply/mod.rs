@@ -1,1 +1,3 @@
 pub(super) mod deps;
+pub(super) mod licenses;
+pub(super) mod sbom;

@@ -1,5 +1,5 @@
 mod listing;
-mod scope;
+pub(super) mod scope;
 mod version;
 
 use callweave_index::Graph;

@@ -11,7 +11,7 @@ use crate::session::Session;
 
 /// The code whose uses count.
 #[derive(Default)]
-pub(super) struct Scope(Filter);
+pub(in crate::operations::supply) struct Scope(Filter);
 
 impl Scope {
     /// Keeps the lockfiles in `path`. If there are none, it keeps those that are for the code in it.
