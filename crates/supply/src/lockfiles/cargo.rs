@@ -29,9 +29,7 @@ pub(super) fn read(input: &Input<'_>) -> Result<Draft, String> {
         .iter()
         .chain(Some(&lock["root"]).filter(|it| it.exists()))
     {
-        let (Some(name), Some(version)) = (entry["name"].given(), entry["version"].given()) else {
-            return Err(format!("line {} lacks a name or a version", entry.line));
-        };
+        let (name, version) = entry.identity()?;
         let needs = entry["dependencies"].iter().map(|it| it.text.clone());
         if let Some(source) = entry["source"].given() {
             let mut found = package(name, version, entry["name"].line);

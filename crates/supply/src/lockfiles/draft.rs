@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use callweave_facts::FileId;
 use rustc_hash::FxHashMap;
 
 use crate::{Declaration, Ecosystem, Package};
@@ -11,6 +12,8 @@ pub(super) struct Draft {
     pub format: String,
     /// The folders, from the root, of the manifests that it locks.
     pub members: Vec<String>,
+    /// Other files of its format that belong with it.
+    pub includes: Vec<FileId>,
     /// What it leaves unlisted, each as a reason.
     pub gaps: Vec<String>,
     /// Whether every direct dependency is declared, so that the rest are indirect.

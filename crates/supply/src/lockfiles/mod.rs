@@ -1,16 +1,28 @@
 //! Finding lockfiles, and a reader for each format. A format is a file here and a line in [`format_of`].
 
+mod bundler;
 mod cargo;
+mod composer;
 mod draft;
 mod go;
+mod gradle;
 mod node;
 mod npm;
+mod nuget;
 mod package_json;
+mod pip;
+mod pipenv;
+mod pnpm;
+mod poetry;
+mod pyproject;
 mod unlocked;
+mod uv;
+mod yarn;
 
-use callweave_facts::{SkipReason, decode, file_name, folder_of, join_path};
+use callweave_facts::{FileId, SkipReason, decode, file_name, folder_of, join_path};
 use callweave_index::{File, Graph, on_workers};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::{Ecosystem, Inventory, Lockfile, Unread};
 use draft::Draft;
@@ -31,6 +43,18 @@ fn format_of(path: &str) -> Option<(Ecosystem, Reader)> {
         "go.mod" => (Ecosystem::Go, go::read),
         "package-lock.json" | "npm-shrinkwrap.json" => (Ecosystem::Npm, npm::read),
         "Cargo.lock" => (Ecosystem::Cargo, cargo::read),
+        "yarn.lock" => (Ecosystem::Npm, yarn::read),
+        "pnpm-lock.yaml" => (Ecosystem::Npm, pnpm::read),
+        "poetry.lock" => (Ecosystem::PyPi, poetry::read),
+        "uv.lock" => (Ecosystem::PyPi, uv::read),
+        "Pipfile.lock" => (Ecosystem::PyPi, pipenv::read),
+        "composer.lock" => (Ecosystem::Packagist, composer::read),
+        "Gemfile.lock" | "gems.locked" => (Ecosystem::RubyGems, bundler::read),
+        name if name.starts_with("packages.") && name.ends_with(".lock.json") => {
+            (Ecosystem::NuGet, nuget::read)
+        }
+        _ if gradle::is_lockfile(path) => (Ecosystem::Maven, gradle::read),
+        _ if pip::is_requirements(path) => (Ecosystem::PyPi, pip::read),
         _ => return None,
     })
 }
@@ -39,7 +63,7 @@ pub(crate) fn project_folder(path: &str) -> &str {
     let folder = folder_of(path);
     match file_name(folder) {
         "requirements" if path.ends_with(".txt") => folder_of(folder),
-        "dependency-locks" => folder_of(folder_of(folder)),
+        "dependency-locks" if folder_of(folder).ends_with("gradle") => folder_of(folder_of(folder)),
         _ => folder,
     }
 }
@@ -140,16 +164,17 @@ fn text_of(graph: &Graph, file: &File) -> Result<String, String> {
 }
 
 pub(crate) fn inventory(graph: &Graph) -> Inventory {
-    let mut inventory = Inventory::default();
-    let mut found = Vec::new();
-    for (_, file) in graph.files().listed() {
+    let (mut inventory, mut locked) = (Inventory::default(), unlocked::Locked::default());
+    let mut pending = Vec::new();
+    for (id, file) in graph.files().listed() {
         match format_of(&file.path) {
             Some(_) if is_foreign(&file.path) => inventory.left_out.push(file.path.clone()),
-            Some((ecosystem, reader)) => found.push((file, ecosystem, reader)),
+            Some((ecosystem, reader)) => pending.push((id, ecosystem, reader)),
             None => {}
         }
     }
-    let read = |&(file, ecosystem, reader): &(&File, Ecosystem, Reader)| {
+    let read = |&(id, ecosystem, reader): &(FileId, Ecosystem, Reader)| {
+        let file = &graph.files()[id];
         let draft = reader(&Input {
             graph,
             path: &file.path,
@@ -158,29 +183,37 @@ pub(crate) fn inventory(graph: &Graph) -> Inventory {
         })?;
         Ok((draft.packages(ecosystem), draft))
     };
-    let outcomes: Vec<Result<_, String>> = on_workers(|| found.par_iter().map(read).collect());
-    let mut locked = unlocked::Locked::default();
-    for ((file, ecosystem, _), outcome) in found.into_iter().zip(outcomes) {
-        let unread = |reason| Unread {
-            file: file.path.clone(),
-            reason,
-        };
-        let folder = project_folder(&file.path);
-        locked.insert((ecosystem, folder.to_owned()));
-        match outcome {
-            Ok((packages, draft)) => {
-                locked.extend(draft.members.into_iter().map(|it| (ecosystem, it)));
-                inventory.unread.extend(draft.gaps.into_iter().map(unread));
-                inventory.lockfiles.push(Lockfile {
-                    path: file.path.clone(),
-                    format: draft.format,
-                    ecosystem,
-                    packages,
-                });
+    let mut seen = FxHashSet::from_iter(pending.iter().map(|it| it.0));
+    while !pending.is_empty() {
+        let outcomes: Vec<Result<_, String>> =
+            on_workers(|| pending.par_iter().map(read).collect());
+        for ((id, ecosystem, reader), outcome) in
+            std::mem::take(&mut pending).into_iter().zip(outcomes)
+        {
+            let path = &graph.files()[id].path;
+            let unread = |reason| Unread {
+                file: path.clone(),
+                reason,
+            };
+            locked.insert((ecosystem, project_folder(path).to_owned()));
+            match outcome {
+                Ok((packages, draft)) => {
+                    let included = draft.includes.into_iter().filter(|&it| seen.insert(it));
+                    pending.extend(included.map(|it| (it, ecosystem, reader)));
+                    locked.extend(draft.members.into_iter().map(|it| (ecosystem, it)));
+                    inventory.unread.extend(draft.gaps.into_iter().map(unread));
+                    inventory.lockfiles.push(Lockfile {
+                        path: path.clone(),
+                        format: draft.format,
+                        ecosystem,
+                        packages,
+                    });
+                }
+                Err(reason) => inventory.unread.push(unread(reason)),
             }
-            Err(reason) => inventory.unread.push(unread(reason)),
         }
     }
+    inventory.lockfiles.sort_by(|a, b| a.path.cmp(&b.path));
     inventory.unread.extend(unlocked::find(graph, &locked));
     inventory.unread.sort_by(|a, b| a.file.cmp(&b.file));
     inventory

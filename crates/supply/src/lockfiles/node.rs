@@ -56,6 +56,12 @@ impl Node {
         Some(&*self.text).filter(|it| !it.is_empty())
     }
 
+    /// An entry's name and version.
+    pub fn identity(&self) -> Result<(&str, &str), String> {
+        let both = self["name"].given().zip(self["version"].given());
+        both.ok_or_else(|| format!("line {} lacks a name or a version", self.line))
+    }
+
     /// The children of several of its children.
     pub fn within<'n>(&'n self, keys: &'n [&str]) -> impl Iterator<Item = &'n Self> {
         keys.iter().flat_map(|&key| self[key].iter())

@@ -5,7 +5,7 @@ use callweave_index::Graph;
 use rustc_hash::FxHashSet;
 
 use super::node::Node;
-use super::{cargo, is_foreign, lists, package_json, parse};
+use super::{cargo, is_foreign, lists, nuget, package_json, parse, pyproject};
 use crate::{Ecosystem, Unread};
 
 /// The folders whose manifests have a lockfile.
@@ -18,7 +18,6 @@ const OTHER_FORMATS: &str = "bun.lock bun.lockb deno.lock pdm.lock pylock.toml p
 type Asks = fn(path: &str, text: &str) -> bool;
 
 fn manifest_of(name: &str) -> Option<(Ecosystem, Asks)> {
-    let ending = name.rsplit('.').next().unwrap_or_default();
     Some(match name {
         "package.json" => (Ecosystem::Npm, |path, text| {
             has(path, text, |it| package_json::asked(it).next().is_some())
@@ -32,13 +31,7 @@ fn manifest_of(name: &str) -> Option<(Ecosystem, Asks)> {
             })
         }),
         "pyproject.toml" => (Ecosystem::PyPi, |path, text| {
-            has(path, text, |it| {
-                let (project, poetry) = (&it["project"], &it["tool"]["poetry"]);
-                (project.within(&["dependencies", "optional-dependencies"]))
-                    .chain(poetry.within(&["dependencies", "dev-dependencies", "group"]))
-                    .chain(it["dependency-groups"].iter())
-                    .any(|it| it.key != "python")
-            })
+            has(path, text, |it| !pyproject::asked(it).is_empty())
         }),
         "Pipfile" => (Ecosystem::PyPi, |path, text| {
             has(path, text, |it| {
@@ -53,7 +46,7 @@ fn manifest_of(name: &str) -> Option<(Ecosystem, Asks)> {
             (Ecosystem::Maven, |_, text| text.contains("dependencies"))
         }
         "pom.xml" => (Ecosystem::Maven, |_, text| text.contains("<dependency>")),
-        _ if lists("csproj fsproj vbproj", ending) => (Ecosystem::NuGet, |_, text| {
+        _ if nuget::is_project(name) => (Ecosystem::NuGet, |_, text| {
             text.contains("<PackageReference")
         }),
         _ => return None,
