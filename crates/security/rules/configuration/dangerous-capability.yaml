@@ -10,20 +10,27 @@ fix: >-
 configuration:
   - format: kubernetes
     at: &added '**.containers|initContainers|ephemeralContainers.securityContext.capabilities.add'
-    when: &escapes { equals: [ALL, SYS_ADMIN, SYS_MODULE, CAP_SYS_ADMIN, CAP_SYS_MODULE] }
+    when:
+      equals: &escapes [ALL, SYS_ADMIN, SYS_MODULE, CAP_SYS_ADMIN, CAP_SYS_MODULE]
+      # A privileged container has them all, and is a finding already.
+      not: &privileged { path: ^.^.privileged, equals: true }
+    # A driver or an agent on every node most often needs it.
+    lower_when: { path: $.kind, equals: DaemonSet }
     detail: container {^.^.^.name} gains {.}
   - format: kubernetes
     at: *added
-    when: &reaches { matches: '^(CAP_)?(SYS_PTRACE|SYS_RAWIO|SYS_BOOT|NET_ADMIN|DAC_READ_SEARCH|BPF)$' }
+    when:
+      matches: &reaches '^(CAP_)?(SYS_PTRACE|SYS_RAWIO|SYS_BOOT|NET_ADMIN|DAC_READ_SEARCH|BPF)$'
+      not: *privileged
     severity: medium
     detail: container {^.^.^.name} gains {.}
   - format: compose
     at: services.*.cap_add
-    when: *escapes
+    when: { equals: *escapes }
     detail: it gains {.}
   - format: compose
     at: services.*.cap_add
-    when: *reaches
+    when: { matches: *reaches }
     severity: medium
     detail: it gains {.}
 examples:

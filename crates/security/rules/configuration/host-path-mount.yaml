@@ -10,7 +10,7 @@ fix: >-
 configuration:
   - format: kubernetes
     at: '**.volumes.hostPath.path'
-    when: { matches: '^/(|etc|proc|sys|dev|root|home|boot|var|var/lib|var/lib/(kubelet|docker)|etc/kubernetes.*)/?$' }
+    when: { matches: '^/(|etc|proc|sys|dev|root|home|boot|var|var/lib|var/lib/(kubelet|docker|etcd)|etc/kubernetes.*)/?$' }
     detail: it mounts {.}
   - format: kubernetes
     at: '**.volumes.hostPath.path'

@@ -23,6 +23,8 @@ configuration:
         - path: Action|actions
           not: { equals: ['s3:GetObject', 'execute-api:Invoke'] }
         - any: [{ key: ^Statement }, { path: actions, matches: '^(sts|kms|sqs|sns|secretsmanager):' }]
+      # A search domain in a VPC is guarded by its security groups.
+      not: { path: ^.^.vpc_options, missing: false }
     detail: anyone may {Action|actions}
   # It may be meant, as for a web site's files, or the document may be for an endpoint.
   - format: terraform

@@ -25,7 +25,9 @@ configuration:
                   # Remote logins, file sharing, Docker, etcd, the kubelet, databases and caches.
                   covers: &sensitive
                     [22, 23, 445, 1433, 1521, 2375, 2379, 3306, 3389, 5432, 5900, 5985, 6379, 9200, 10250, 11211, 27017]
-    detail: '{.} may reach ports {^.from_port} to {^.to_port} of protocol {^.protocol|ip_protocol}'
+    # A bastion is there to take logins.
+    lower_when: { path: ^, any: [&bastion { key: 'bastion|jump' }, { path: ^, all: [*bastion] }] }
+    detail: '{.} may reach sensitive ports'
   - format: terraform
     at: resource.google_compute_firewall.*.source_ranges
     when:

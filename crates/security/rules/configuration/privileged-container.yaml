@@ -10,6 +10,8 @@ configuration:
   - format: kubernetes
     at: '**.containers|initContainers|ephemeralContainers.securityContext.privileged'
     when: { equals: true }
+    # A driver or an agent on every node most often needs it.
+    lower_when: { path: $.kind, equals: DaemonSet }
     detail: container {^.^.name} is privileged
   - format: compose
     at: services.*.privileged

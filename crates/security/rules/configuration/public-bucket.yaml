@@ -11,6 +11,7 @@ configuration:
   - format: terraform
     at: resource.aws_s3_bucket|aws_s3_bucket_acl.*.acl
     when: { equals: [public-read, public-read-write, authenticated-read] }
+    lower_when: { equals: public-read, all: [{ path: ^.website, missing: false }] }
     detail: its ACL is {.}
   - format: terraform
     at: resource.aws_s3_bucket_public_access_block|aws_s3_account_public_access_block.*

@@ -18,7 +18,9 @@ configuration:
     when: { equals: [0.0.0.0/0, '::/0'] }
     detail: it accepts {.}
   - format: terraform
-    at: resource.google_bigquery_dataset.*.access.special_group|iam_member
+    at:
+      - resource.google_bigquery_dataset.*.access.special_group|iam_member
+      - resource.google_bigquery_dataset_iam_member|google_bigquery_dataset_iam_binding.*.member|members
     when: { equals: [allUsers, allAuthenticatedUsers] }
     detail: '{.} has {^.role}'
   - format: terraform

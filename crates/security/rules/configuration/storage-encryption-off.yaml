@@ -18,7 +18,7 @@ configuration:
       - resource.azurerm_managed_disk.*.encryption_settings.enabled
       - resource.azurerm_mssql_database.*.transparent_data_encryption_enabled
     when: { equals: false }
-    detail: encryption is off, by {key}
+    detail: '`{key}` is false'
 examples:
   aws:
     file: main.tf

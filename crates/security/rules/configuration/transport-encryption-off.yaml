@@ -14,7 +14,7 @@ configuration:
       - resource.*.*.domain_endpoint_options.enforce_https
       - resource.*.*.node_to_node_encryption.enabled
     when: { equals: false }
-    detail: TLS is not required, by {key}
+    detail: '`{key}` is false'
   - format: terraform
     at: resource.azurerm_redis_cache.*.enable_non_ssl_port|non_ssl_port_enabled
     when: { equals: true }

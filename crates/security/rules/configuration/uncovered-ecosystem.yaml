@@ -12,7 +12,7 @@ configuration:
     detail: there is no entry for {.}
   - format: renovate
     at: uncovered
-    detail: '{.} is not among the enabled managers'
+    detail: the enabled managers lack {.}
 examples:
   dependabot:
     file: .github/dependabot.yml

@@ -12,7 +12,9 @@ configuration:
     at: &uses ['**.steps.uses', jobs.*.uses]
     when:
       matches: '^(?<match>[A-Za-z0-9][^@:]*)@(main|master|develop|dev|latest|HEAD)$'
-      not: &official { matches: '^(actions|github)/' }
+      # What lies in a `.github` folder is nearly always the organisation's own.
+      not:
+        any: [&official { matches: '^(actions|github)/' }, { contains: /.github/ }]
     detail: '{match} follows a branch'
   - format: actions
     at: *uses

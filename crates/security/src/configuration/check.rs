@@ -2,6 +2,7 @@
 
 use callweave_documents::settings::{Format, HOLE, Setting};
 use serde::Deserialize;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::condition::{Condition, Truth, Words};
 use super::detail::{Detail, address, owner};
@@ -45,6 +46,7 @@ struct Written {
     at: Words,
     when: Option<Condition>,
     severity: Option<Severity>,
+    lower_when: Option<Condition>,
     detail: Detail,
 }
 
@@ -54,6 +56,7 @@ pub struct Check {
     pub(super) subject: Subject,
     paths: Vec<Path>,
     condition: Option<Condition>,
+    lower_when: Option<Condition>,
     pub(super) severity: Option<Severity>,
     detail: Detail,
 }
@@ -62,7 +65,8 @@ impl TryFrom<Written> for Check {
     type Error = String;
 
     fn try_from(written: Written) -> Result<Self, String> {
-        written.when.iter().try_for_each(Condition::validate)?;
+        let mut conditions = written.when.iter().chain(&written.lower_when);
+        conditions.try_for_each(Condition::validate)?;
         let pattern = written.when.as_ref().and_then(Condition::own_pattern);
         if written.at.0.is_empty() {
             return Err("`at` needs a path".to_owned());
@@ -76,6 +80,7 @@ impl TryFrom<Written> for Check {
             subject: written.format,
             paths: paths.collect::<Result<_, _>>()?,
             condition: written.when,
+            lower_when: written.lower_when,
             severity: written.severity,
             detail: written.detail,
         })
@@ -88,7 +93,10 @@ pub(super) struct Found {
     pub default_line: Option<u32>,
     /// What a pattern matched, by which its line is found within a script.
     pub matched: String,
+    /// The hash of the setting's text, which tells it from others on its line.
+    pub value: u64,
     pub is_doubtful: bool,
+    pub is_lowered: bool,
     pub detail: String,
     pub identity: String,
 }
@@ -104,7 +112,7 @@ impl Check {
                     .min(Truth::of(true, place.setting));
                 if truth >= Truth::Likely {
                     let each = self.matches(place.setting).into_iter();
-                    found.extend(each.map(|it| self.found(place, it, truth)));
+                    found.extend(each.map(|it| self.found(place, it, truth, is_whole)));
                 }
             });
         }
@@ -125,7 +133,14 @@ impl Check {
         each.collect()
     }
 
-    fn found(&self, place: &Place<'_>, (whole, named): (&str, &str), truth: Truth) -> Found {
+    fn found(
+        &self,
+        place: &Place<'_>,
+        (whole, named): (&str, &str),
+        truth: Truth,
+        is_whole: bool,
+    ) -> Found {
+        let lowered = self.lower_when.as_ref().map(|it| it.truth(place, is_whole));
         let owner = owner(self.subject, place).map(|it| it + ": ");
         let detail = owner.unwrap_or_default() + &self.detail.filled_in(place, named);
         Found {
@@ -133,7 +148,9 @@ impl Check {
             end_line: place.setting.end_line,
             default_line: place.setting.default_line,
             matched: whole.to_owned(),
+            value: xxh3_64(place.setting.text().unwrap_or_default().as_bytes()),
             is_doubtful: truth < Truth::Yes,
+            is_lowered: truth < Truth::Yes || lowered >= Some(Truth::Likely),
             identity: format!("{} {detail}", address(place)),
             detail,
         }

@@ -47,7 +47,7 @@ pub(crate) fn scan(graph: &Graph, rules: &[Rule], files: &[FileId]) -> Scan {
             .filter(|&it| is_ours(&graph.files()[it])),
     );
     let wanted: FxHashSet<FileId> = files.iter().copied().collect();
-    let project = Project::of(graph);
+    let (project, mut found) = (Project::of(graph), Vec::new());
     let scanned = settings::read(graph, &files, |file, mut sheet| {
         project.add_uncovered(&mut sheet);
         let (subject, kind) = Subject::of(sheet.format);
@@ -62,7 +62,7 @@ pub(crate) fn scan(graph: &Graph, rules: &[Rule], files: &[FileId]) -> Scan {
         is_for(subject).then_some((scanned, kind, sheet.flaw, hits))
     });
     for (scanned, kind, flaw, hits) in scanned.into_iter().flatten() {
-        scan.hits.extend(hits);
+        found.extend(hits);
         match flaw {
             Some(flaw) => scan.unchecked.push((scanned.file, flaw)),
             None => {
@@ -79,15 +79,15 @@ pub(crate) fn scan(graph: &Graph, rules: &[Rule], files: &[FileId]) -> Scan {
             subject: Subject::Project,
             is_whole: true,
         };
-        scan.hits.extend(scanned.hits(rules, &[root]));
+        found.extend(scanned.hits(rules, &[root]));
         scan.checked.push((file, "manifest"));
     }
     let mut seen = FxHashSet::default();
     scan.checked
         .retain(|it| wanted.contains(&it.0) && seen.insert(it.0));
     scan.unchecked.retain(|it| wanted.contains(&it.0));
-    scan.hits.retain(|it| wanted.contains(&it.file));
-    tell_apart(graph, &mut scan.hits);
+    found.retain(|it| wanted.contains(&it.0.file));
+    scan.hits = told_apart(graph, found);
     scan
 }
 
@@ -112,9 +112,10 @@ fn is_peripheral(file: &File) -> bool {
             .any(|it| PERIPHERAL_FOLDERS.contains(&it))
 }
 
-/// Keeps a rule's gravest hit on each line, and numbers those that have one identity.
-fn tell_apart(graph: &Graph, hits: &mut Vec<Hit>) {
-    hits.sort_by_key(|it| {
+/// Keeps a rule's gravest hit on each value of a line, however many aliases or templates use that, and numbers the hits
+/// that have one identity.
+fn told_apart(graph: &Graph, mut found: Vec<(Hit, u64)>) -> Vec<Hit> {
+    found.sort_by_key(|(it, _)| {
         (
             &graph.files()[it.file].path,
             it.rule,
@@ -122,13 +123,11 @@ fn tell_apart(graph: &Graph, hits: &mut Vec<Hit>) {
             Reverse(it.severity),
         )
     });
-    // Those of one project or updater share a line, and differ in what they name.
-    hits.dedup_by(|a, b| {
-        (a.file, a.rule, a.line) == (b.file, b.rule, b.line)
-            && (a.identity == b.identity || !a.identity.starts_with("uncovered["))
-    });
+    let mut seen = FxHashSet::default();
+    found.retain(|(it, value)| seen.insert((it.file, it.rule, it.line, *value)));
+    let mut hits = Vec::from_iter(found.into_iter().map(|it| it.0));
     let mut counts = FxHashMap::default();
-    for hit in hits {
+    for hit in &mut hits {
         let count = counts
             .entry((hit.file, hit.rule, hit.identity.clone()))
             .or_insert(0);
@@ -137,6 +136,7 @@ fn tell_apart(graph: &Graph, hits: &mut Vec<Hit>) {
             hit.identity += &format!(" {count}");
         }
     }
+    hits
 }
 
 struct Scanned<'g> {
@@ -148,7 +148,8 @@ struct Scanned<'g> {
 }
 
 impl Scanned<'_> {
-    fn hits(&self, rules: &[Rule], roots: &[Setting]) -> Vec<Hit> {
+    /// Each with its [`Found::value`].
+    fn hits(&self, rules: &[Rule], roots: &[Setting]) -> Vec<(Hit, u64)> {
         let mut hits = Vec::new();
         for (index, rule) in rules.iter().enumerate() {
             for check in rule
@@ -165,7 +166,8 @@ impl Scanned<'_> {
                         .map(|it| it.1);
                     let line = self.line_of(&found, after);
                     last = Some((found.line, line));
-                    hits.push(self.hit(index, severity, line, found));
+                    let value = found.value;
+                    hits.push((self.hit(index, severity, line, found), value));
                 }
             }
         }
@@ -175,7 +177,7 @@ impl Scanned<'_> {
     fn hit(&self, rule: usize, severity: Severity, line: u32, mut found: Found) -> Hit {
         let severity = match severity {
             _ if is_peripheral(&self.graph.files()[self.file]) => Severity::Low,
-            _ if !found.is_doubtful => severity,
+            _ if !found.is_lowered => severity,
             Severity::High => Severity::Medium,
             _ => Severity::Low,
         };

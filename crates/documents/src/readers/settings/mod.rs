@@ -11,7 +11,7 @@ mod yaml;
 
 use std::collections::BTreeMap;
 
-use callweave_facts::{FileId, Lines, SkipReason, decode, file_name, folder_of};
+use callweave_facts::{FileId, Lines, SkipReason, file_name, folder_of};
 use callweave_index::{Graph, on_workers};
 use rayon::prelude::*;
 
@@ -85,7 +85,7 @@ impl Setting {
         }
     }
 
-    pub fn all<'s>(&'s self, key: &str) -> impl Iterator<Item = &'s Setting> {
+    pub fn all(&self, key: &str) -> impl Iterator<Item = &Setting> {
         self.children().iter().filter(move |it| it.key == key)
     }
 
@@ -194,11 +194,9 @@ fn text_of(graph: &Graph, file: FileId) -> Result<String, &'static str> {
     let entry = &graph.files()[file];
     let text = match entry.skipped {
         None => graph.read(file),
-        Some(SkipReason::Secret | SkipReason::Minified) => {
-            let bytes = graph.source().read(&entry.path).ok();
-            let bytes = bytes.filter(|it| it.len() <= super::template::value::MOST_BYTES);
-            bytes.map(|it| decode(&it).into_owned())
-        }
+        Some(SkipReason::Secret | SkipReason::Minified) => graph
+            .read(file)
+            .filter(|it| it.len() <= super::template::value::MOST_BYTES),
         Some(SkipReason::TooLarge) => return Err("it is too large"),
         Some(_) => return Err("the index skips it"),
     };

@@ -13,7 +13,7 @@ use super::{Format, HOLE, MOST_DEPTH, Setting, Sheet, Value, json, text_of, with
 use crate::readers::{File, Format as Syntax};
 
 /// Locals may each name another twice over, so the bytes that a file's settings take are rationed.
-const RATION: usize = 64 << 20;
+const RATION: usize = 16 << 20;
 /// These give their argument in another form, which the tree does not tell apart.
 const CONVERSIONS: [&str; 7] = [
     "jsonencode",
@@ -37,7 +37,7 @@ pub(super) fn read(graph: &Graph, folder: &str, wanted: &[FileId]) -> Vec<(FileI
     let others = files.below(folder).iter().filter(is_sibling);
     let parse = |&file: &FileId| {
         let text = text_of(graph, file)?;
-        let body = parse_body(&text).map_err(|_| "it is not valid HCL")?;
+        let body = parse_body(&text).map_err(|_| "it does not parse as HCL")?;
         Ok((text, body))
     };
     let all = wanted

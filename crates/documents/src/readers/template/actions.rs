@@ -78,7 +78,8 @@ fn action(text: &str, start: usize) -> Option<Action<'_>> {
             })?;
             (Token::Text(&rest[1..=end]), end + 2)
         } else if is_word(first) {
-            let end = rest.find(|it| !is_word(it))?;
+            // A keyword needs no space after it: `with.Values.image` is two words.
+            let end = rest.find(|it| !is_word(it) || first.is_alphabetic() && ".$".contains(it))?;
             (Token::Word(&rest[..end]), end)
         } else {
             (Token::Mark(first), first.len_utf8())

@@ -24,20 +24,14 @@ fn logic(name: &str, arguments: &[Value]) -> Option<Value> {
     let number = |it: &Value| it.sure()?.parse::<f64>().ok();
     let truth = match (name, arguments) {
         ("and" | "or" | "coalesce", [.., last]) => {
-            let decides = |it: &&Value| it.truth() == Some(name != "and");
-            let first = arguments
-                .iter()
-                .find(|it| decides(it) || it.truth().is_none());
-            return match first {
-                Some(first) if decides(&first) => Some(first.clone()),
-                // Whatever the unknown one is, the whole is as true as this one.
-                Some(_) if name == "and" => arguments.iter().find(decides).cloned(),
-                Some(_) => arguments
-                    .iter()
-                    .find(decides)
-                    .map(|_| Text::new(HOLE))
-                    .map(|it| Value::Scalar(Arc::new(it))),
-                None => Some(last.clone()),
+            let is_and = name == "and";
+            let decider = arguments.iter().position(|it| it.truth() == Some(!is_and));
+            let passed = &arguments[..decider.unwrap_or(arguments.len() - 1)];
+            return match (decider, passed.iter().all(|it| it.truth().is_some())) {
+                (None, is_known) => is_known.then(|| last.clone()),
+                // Which of them it gives is not known, but it is a true one.
+                (Some(_), false) if !is_and => Some(Value::scalar(HOLE)),
+                (Some(index), _) => Some(arguments[index].clone()),
             };
         }
         ("default", [fallback, value]) => {
@@ -46,7 +40,9 @@ fn logic(name: &str, arguments: &[Value]) -> Option<Value> {
         ("ternary", [yes, no, test]) => return Some(if test.truth()? { yes } else { no }.clone()),
         ("required", [_, value]) => return value.truth()?.then(|| value.clone()),
         ("int" | "int64" | "float64", [Value::Nil]) => return Some(Value::scalar(0)),
-        ("int" | "int64" | "float64" | "deepCopy", [value]) => return Some(value.clone()),
+        ("int" | "int64" | "float64" | "deepCopy" | "default", [value]) => {
+            return Some(value.clone());
+        }
         ("not" | "empty", [value]) => !value.truth()?,
         ("eq", [a, b]) => a.sure()? == b.sure()?,
         ("ne", [a, b]) => a.sure()? != b.sure()?,
@@ -63,7 +59,7 @@ fn logic(name: &str, arguments: &[Value]) -> Option<Value> {
             let texts: Option<Vec<&str>> = list.elements()?.iter().map(Value::sure).collect();
             texts?.contains(&wanted.sure()?)
         }
-        ("kindIs", [kind, value]) => match (kind.sure()?, value) {
+        ("kindIs" | "typeIs", [kind, value]) => match (kind.sure()?, value) {
             (_, Value::Unknown | Value::Nil) => return None,
             ("map", _) => matches!(value, Value::Map(_)),
             ("slice", _) => matches!(value, Value::List(_)),
@@ -113,6 +109,15 @@ fn text(name: &str, arguments: &[Value]) -> Option<Text> {
             made.push(&Text::new(&start[usize::from(name == "indent")..]));
             made.push(&given.changed(text.replace('\n', &start)));
         }
+        ("join", [between]) if between.size() * value.size() < MOST_BYTES => {
+            for (index, element) in value.elements()?.iter().enumerate() {
+                if index > 0 {
+                    made.push(&between.printed());
+                }
+                made.push(&element.printed());
+                (made.text.len() <= MOST_BYTES).then_some(())?;
+            }
+        }
         ("print", _) => arguments.iter().for_each(|it| made.push(&it.printed())),
         ("printf", _) => {
             let mut pieces = arguments[0].sure()?.split('%');
@@ -131,7 +136,12 @@ fn collection(name: &str, arguments: &[Value]) -> Option<Value> {
     let list = |elements: Vec<Value>| Value::List(Arc::new(elements));
     Some(match (name, arguments) {
         ("list" | "tuple", _) => list(arguments.to_vec()),
-        ("append", [held, last]) => list([held.elements()?, std::slice::from_ref(last)].concat()),
+        ("prepend" | "mustPrepend", [held, first]) => {
+            list([std::slice::from_ref(first), held.elements()?].concat())
+        }
+        ("append" | "mustAppend", [held, last]) => {
+            list([held.elements()?, std::slice::from_ref(last)].concat())
+        }
         ("concat", _) => {
             let lists: Option<Vec<_>> = arguments.iter().map(Value::elements).collect();
             list(lists?.concat())

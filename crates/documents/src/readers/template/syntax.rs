@@ -132,9 +132,12 @@ impl<'t> Parser<'t> {
 
     fn pipeline(&self, action: &Action<'_>, index: &mut usize, depth: usize) -> Option<Pipeline> {
         let (mut pipeline, mut command) = (Pipeline::default(), Vec::new());
-        while let Some(token) = action.token(*index) {
+        while let Some(&(token, at)) = action.tokens.get(*index) {
             *index += 1;
             match token {
+                Token::Text(raw) if self.text[at..].starts_with('`') => {
+                    command.push(Term::Text(raw.to_owned()));
+                }
                 Token::Text(text) => {
                     command.push(Term::Text(text.replace("\\n", "\n").replace("\\\"", "\"")));
                 }
