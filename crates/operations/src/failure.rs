@@ -29,6 +29,8 @@ pub enum Failure {
     #[error(transparent)]
     Model(#[from] callweave_meaning::Error),
     #[error(transparent)]
+    Advisories(#[from] callweave_supply::advisories::Error),
+    #[error(transparent)]
     History(#[from] callweave_history::Error),
     #[error(transparent)]
     Notes(#[from] callweave_notes::Error),

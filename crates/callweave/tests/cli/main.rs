@@ -1,5 +1,8 @@
 //! Drives the real binary in scratch folders, a module to a topic.
 
+mod advisories;
+mod advisories_database;
+mod advisories_online;
 mod boundaries;
 mod budgets;
 mod checkouts;

@@ -19,6 +19,14 @@ pub struct Server {
 
 impl Server {
     pub fn new(answer: impl Fn(&Request) -> (u16, String) + Send + 'static) -> Self {
+        Self::with_headers("", answer)
+    }
+
+    /// Every response has these lines, each of which ends in CRLF.
+    pub fn with_headers(
+        headers: &'static str,
+        answer: impl Fn(&Request) -> (u16, String) + Send + 'static,
+    ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let requests: Arc<Mutex<Vec<Request>>> = Arc::default();
@@ -43,7 +51,7 @@ impl Server {
                 seen.lock().unwrap().push(request.clone());
                 let (status, body) = answer(&request);
                 let head = format!(
-                    "HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {}",
+                    "HTTP/1.1 {status} X\r\n{headers}connection: close\r\ncontent-length: {}",
                     body.len()
                 );
                 write!(stream.get_mut(), "{head}\r\n\r\n{body}").ok();

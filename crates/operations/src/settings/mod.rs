@@ -11,6 +11,7 @@ use callweave_facts::{Source, decode};
 use callweave_health::architecture::boundaries::Rules;
 use callweave_health::{Paths, dead};
 use callweave_index::{Limits, Root, WorkTree};
+use callweave_supply::advisories::without_login;
 use callweave_supply::licenses::Expression;
 use etcetera::BaseStrategy;
 use serde::Serialize;
@@ -36,6 +37,8 @@ pub(crate) struct Settings {
     pub reranker: Option<String>,
     pub model_url: Option<String>,
     pub model_key: Option<String>,
+    pub advisories: Option<PathBuf>,
+    pub osv_url: Option<String>,
     pub stats: bool,
     pub dead_code: dead::Options,
     pub boundaries: Rules,
@@ -124,6 +127,24 @@ const KEYS: &[Key] = &[
         repository_may_set: false,
         set: |settings, value| {
             settings.model_key = Some(text(value)?.to_owned());
+            Ok(())
+        },
+    },
+    Key {
+        name: "advisories",
+        show: |it| Some(it.advisories.as_ref()?.display().to_string()),
+        repository_may_set: false,
+        set: |settings, value| {
+            settings.advisories = Some(path(value)?);
+            Ok(())
+        },
+    },
+    Key {
+        name: "osv_url",
+        show: |it| it.osv_url.as_deref().map(without_login),
+        repository_may_set: false,
+        set: |settings, value| {
+            settings.osv_url = Some(address(value)?);
             Ok(())
         },
     },
@@ -265,6 +286,8 @@ impl Settings {
             reranker: None,
             model_url: None,
             model_key: None,
+            advisories: None,
+            osv_url: None,
             stats: true,
             dead_code: dead::Options::default(),
             boundaries: Rules::default(),

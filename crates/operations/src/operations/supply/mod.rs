@@ -1,3 +1,4 @@
+mod advisories;
 pub(super) mod deps;
 pub(super) mod licenses;
 pub(super) mod sbom;

@@ -1,3 +1,4 @@
+mod advisories;
 mod listing;
 pub(super) mod scope;
 mod version;
@@ -14,13 +15,14 @@ use crate::catalogue::Operation;
 use crate::operations::check_query;
 use crate::session::Session;
 use crate::{Failure, Toolset};
+use advisories::{Advisories, AdvisoryFlags};
 use listing::Listing;
 use scope::Scope;
 use version::Version;
 
 const MOST_NEAREST: usize = 5;
 
-/// The packages that lockfiles pin. With a package: its versions, what brings each in, and every use of it.
+/// The packages that lockfiles pin, and their advisories. With a package: its versions, what brings each in, and every use of it.
 #[derive(Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(in crate::operations) struct Deps {
@@ -29,10 +31,14 @@ pub(in crate::operations) struct Deps {
     /// Only the lockfiles in this file, folder or glob. If it has none: only the uses in it
     #[arg(long)]
     path: Option<String>,
+    #[command(flatten)]
+    #[serde(skip)]
+    advisories: AdvisoryFlags,
 }
 
 #[derive(Serialize)]
 pub(in crate::operations) struct Dependencies {
+    advisories: Advisories,
     /// Without a package.
     #[serde(skip_serializing_if = "Option::is_none")]
     lockfiles: Option<Vec<Listing>>,
@@ -68,7 +74,11 @@ impl Operation for Deps {
             let all = inventory.lockfiles.iter();
             lockfiles = Some(all.map(|it| Listing::of(it, &usage, &scope)).collect());
         }
+        let is_wanted = |lockfile: &_, package: &_| {
+            (versions.as_ref()).is_none_or(|all| all.iter().any(|it| it.is(lockfile, package)))
+        };
         Ok(Dependencies {
+            advisories: self.advisories.run(session, &inventory, is_wanted)?,
             lockfiles,
             versions,
             unread: inventory.unread,
@@ -110,6 +120,7 @@ fn no_package(inventory: &Inventory, wanted: &str) -> Failure {
 
 impl Answer for Dependencies {
     fn write(&self, page: &mut Page) {
+        self.advisories.write(page);
         if let Some(lockfiles) = &self.lockfiles {
             Listing::write_all(page, lockfiles);
         }
@@ -125,5 +136,9 @@ impl Answer for Dependencies {
             });
         }
         page.row("left out as fixtures or vendored", &self.left_out, 10);
+    }
+
+    fn is_success(&self) -> bool {
+        !self.advisories.is_tripped
     }
 }

@@ -112,6 +112,11 @@ impl Version {
         }
     }
 
+    pub fn is(&self, lockfile: &Lockfile, package: &Package) -> bool {
+        let Entry { name, version, .. } = &self.entry;
+        (&self.file, name, version) == (&lockfile.path, &package.name, &package.version)
+    }
+
     pub fn write_all(page: &mut Page, versions: &[Self]) {
         let shown = page.allow(versions.len(), 1);
         for version in &versions[..shown] {
