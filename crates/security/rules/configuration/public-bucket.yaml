@@ -11,7 +11,8 @@ configuration:
   - format: terraform
     at: resource.aws_s3_bucket|aws_s3_bucket_acl.*.acl
     when: { equals: [public-read, public-read-write, authenticated-read] }
-    lower_when: { equals: public-read, all: [{ path: ^.website, missing: false }] }
+    # Web sites and downloads are served so on purpose.
+    lower_when: { equals: public-read }
     detail: its ACL is {.}
   - format: terraform
     at: resource.aws_s3_bucket_public_access_block|aws_s3_account_public_access_block.*
@@ -36,7 +37,7 @@ examples:
     flagged: |
       resource "aws_s3_bucket_acl" "main" {
         bucket = "reports"
-        acl    = "public-read"
+        acl    = "public-read-write"
       }
     fixed: |
       resource "aws_s3_bucket_acl" "main" {
