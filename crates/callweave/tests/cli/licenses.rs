@@ -264,6 +264,113 @@ fn cargos_and_gos_caches_and_vendor_folders_are_read() {
     );
 }
 
+#[test]
+fn a_virtual_environment_is_read_by_expression_field_classifier_and_text() {
+    let gpl =
+        "Classifier: License :: OSI Approved :: GNU General Public License v3 or later (GPLv3+)";
+    let packages = [
+        ("a_modern", "License-Expression: MIT OR ISC".to_owned()),
+        ("b", format!("License: see below\r\n{gpl}")),
+        (
+            "c",
+            format!("{gpl}\nClassifier: License :: OSI Approved :: BSD License"),
+        ),
+        ("d", format!("License: {}", MIT.replace('\n', "\n        "))),
+        ("e", "License: UNKNOWN\n\nLicense: ISC".to_owned()),
+    ];
+    let project = Scratch::new(&[
+        (
+            "requirements.txt",
+            "A.Modern==1.0.0\nb==1.0\nc==1.0\nd==1.0\ne==1.0\n",
+        ),
+        (
+            "pyproject.toml",
+            "[project]\nname = 'shop'\nlicense = { text = 'Apache 2.0' }",
+        ),
+        ("env/pyvenv.cfg", "home = /usr/bin"),
+    ]);
+    let site = "env/lib/python3.12/site-packages";
+    for (name, headers) in packages {
+        let metadata = format!("Metadata-Version: 2.4\nName: {name}\nVersion: 1.0\n{headers}\n");
+        project.write(format!("{site}/{name}-1.0.dist-info/METADATA"), metadata);
+    }
+    project.write(format!("{site}/e-1.0.dist-info/licenses/COPYING"), GPL);
+    let answer = project.json(&["licenses"]);
+    assert_eq!(answer["projects"][0]["license"], "Apache-2.0");
+    assert_eq!(
+        rows(&answer, &["license", "verdict"]),
+        [
+            "b | GPL-3.0-or-later | conflict",
+            "e | GPL-2.0-only | conflict",
+            "c | GPL-3.0-or-later, BSD | review",
+            "A.Modern | MIT OR ISC | fine",
+            "d | MIT | fine",
+        ]
+    );
+}
+
+#[test]
+fn composers_bundlers_nugets_and_gradles_packages_are_read() {
+    let composer = json!({ "packages": [
+        { "name": "web/cart", "version": "v1.0.0", "license": ["LGPL-2.1-only", "MIT"] },
+        { "name": "web/bare", "version": "v1.0.0" },
+    ]});
+    let direct = json!({ "type": "Direct", "resolved": "1.0.0" });
+    let nuget = json!({ "version": 1, "dependencies": { "net8.0": { "Web.Filed": direct, "Web.Old": direct } } });
+    let project = Scratch::new(&[
+        ("composer.lock", &composer.to_string()),
+        ("vendor/composer/installed.json", &composer.to_string()),
+        ("vendor/web/bare/LICENSE", MIT),
+        (
+            "Gemfile.lock",
+            "GEM\n  specs:\n    racks (1.0.0-x86_64-linux)\n\nDEPENDENCIES\n  racks\n",
+        ),
+        (
+            "vendor/bundle/ruby/3.3.0/specifications/racks-1.0.0-x86_64-linux.gemspec",
+            "s.name = \"racks\".freeze\ns.version = \"1.0.0\"\ns.licenses = [\"Ruby\".freeze, \"ISC\".freeze]",
+        ),
+        ("packages.lock.json", &nuget.to_string()),
+        ("gradle.lockfile", "test.web:child:1.0=runtimeClasspath\n"),
+    ]);
+    let nuspec =
+        |field| format!("\u{feff}<package xmlns='x'><metadata>{field}</metadata></package>");
+    let parent = "<parent><groupId>test.web</groupId><artifactId>top</artifactId><version>7</version></parent>";
+    let licenses = "<license><name>Ours</name><url>https://www.eclipse.org/legal/epl-2.0</url></license>\
+                    <!-- or --><license><name>The Apache License, Version 2.0</name></license>";
+    for (path, text) in [
+        (
+            ".nuget/packages/web.filed/1.0.0/web.filed.nuspec",
+            nuspec(r"<license type='file'>a\T</license>"),
+        ),
+        (".nuget/packages/web.filed/1.0.0/a/T", GPL.to_owned()),
+        (
+            ".nuget/packages/web.old/1.0.0/web.old.nuspec",
+            nuspec("<licenseUrl>https://opensource.org/licenses/MIT</licenseUrl>"),
+        ),
+        (
+            ".gradle/caches/modules-2/files-2.1/test.web/child/1.0/ab12/child-1.0.pom",
+            format!("<project>{parent}</project>"),
+        ),
+        (
+            ".m2/repository/test/web/top/7/top-7.pom",
+            format!("<project><licenses>{licenses}</licenses></project>"),
+        ),
+    ] {
+        project.write(project.home.join(path), text);
+    }
+    assert_eq!(
+        found(&project),
+        [
+            "Web.Filed | GPL-2.0-only | ~/.nuget/packages/web.filed/1.0.0/a/T",
+            "Web.Old | MIT | ~/.nuget/packages/web.old/1.0.0/web.old.nuspec",
+            "racks | Ruby, ISC | vendor/bundle/ruby/3.3.0/specifications/racks-1.0.0-x86_64-linux.gemspec",
+            "test.web:child | EPL-2.0 OR Apache-2.0 | ~/.m2/repository/test/web/top/7/top-7.pom",
+            "web/bare | MIT | vendor/web/bare/LICENSE",
+            "web/cart | LGPL-2.1-only OR MIT | composer.lock",
+        ]
+    );
+}
+
 #[cfg(unix)]
 #[test]
 fn no_name_or_link_leads_a_read_out_of_the_folders() {

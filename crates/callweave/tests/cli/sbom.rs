@@ -1,5 +1,6 @@
 use serde_json::{Value, json};
 
+use crate::advisories::{go_project, markup, record, store_all, with};
 use crate::licenses::{npm, shop};
 use crate::scratch::{Outcome, Scratch, assert_has};
 
@@ -124,6 +125,117 @@ fn the_bytes_depend_on_the_content_alone_and_no_budget_cuts_them() {
     assert_ne!(serial(&first), serial(&second));
 }
 
+const CHECK: [&str; 3] = ["sbom", "--advisories", "../home/db"];
+
+/// `linter` needs `parser`, and both are for development. `kit` needs `deep` and `fork`.
+fn flawed() -> Scratch {
+    let git = "git+ssh://git@a.test/fork.git#abc";
+    let project = npm(
+        "MIT",
+        &[
+            ("kit", json!({})),
+            ("deep", json!({})),
+            ("fork", json!({ "resolved": git })),
+            (
+                "linter",
+                json!({ "dev": true, "dependencies": { "parser": "1" } }),
+            ),
+            ("parser", json!({ "dev": true })),
+        ],
+    );
+    project.write("app.js", "import { run } from 'kit';\nrun();\n");
+    project.write(
+        "tests/lint.test.js",
+        "import { lint } from 'linter';\nlint();\n",
+    );
+    let vector =
+        json!([{ "type": "CVSS_V3", "score": "CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H" }]);
+    let kit = with(record("T-kit", "npm", "kit", "1.1.0"), "severity", vector);
+    let records = [
+        with(kit, "aliases", json!(["CVE-2000-1"])),
+        record("T-deep", "npm", "deep", "1.1.0"),
+        record("T-parser", "npm", "parser", "1.1.0"),
+        record("MAL-1", "npm", "linter", "1.1.0"),
+    ];
+    store_all(&project, &records);
+    project
+}
+
+fn analysis(project: &Scratch, id: &str) -> String {
+    let bill = project.json(&CHECK);
+    let fields = named(&bill["vulnerabilities"], "id", id)["analysis"]
+        .as_object()
+        .unwrap();
+    Vec::from_iter(fields.values().filter_map(Value::as_str)).join(" | ")
+}
+
+#[test]
+fn a_vulnerability_has_its_rating_fix_and_package_and_gaps_are_named() {
+    let bill = flawed().json(&CHECK);
+    let kit = named(&bill["vulnerabilities"], "id", "T-kit");
+    assert_eq!(kit["affects"], json!([{ "ref": "pkg:npm/kit@1.0.0" }]));
+    assert_eq!(kit["references"][0]["id"], "CVE-2000-1");
+    assert_eq!(kit["ratings"][0]["score"], 9.8);
+    assert_eq!(kit["ratings"][0]["method"], "CVSSv31");
+    assert_eq!(kit["recommendation"], "Upgrade kit to 1.1.0.");
+    let properties = bill["metadata"]["properties"].to_string();
+    assert_has(&properties, "4 checked against OSV records, 1 not checked");
+    assert_has(&properties, "fork@1.0.0: it comes from git");
+}
+
+#[test]
+fn only_what_shipped_code_cannot_lead_to_is_not_affected() {
+    let project = flawed();
+    let cleared = "not_affected | code_not_reachable | Only development needs it";
+    assert_has(&analysis(&project, "T-parser"), cleared);
+    assert_has(
+        &analysis(&project, "T-kit"),
+        "in_triage | The project calls the package (app.js:2)",
+    );
+    assert_has(
+        &analysis(&project, "T-deep"),
+        "in_triage | The project's own code does not use",
+    );
+    assert_has(
+        &analysis(&project, "MAL-1"),
+        "exploitable | The package is malicious",
+    );
+
+    // Bundlers ship what is imported, whatever the manifest calls it.
+    for text in ["import 'linter';", "import 'parser';", "function ( {"] {
+        project.write("page.js", text);
+        assert_has(&analysis(&project, "T-parser"), "in_triage");
+    }
+    project.write("page.js", "");
+    assert_has(&analysis(&project, "T-parser"), cleared);
+    let shipped = json!({ "lockfileVersion": 3, "packages": {
+        "": { "dependencies": { "parser": "1" } },
+        "node_modules/parser": { "version": "1.0.0" },
+    }});
+    project.write("admin/package-lock.json", shipped.to_string());
+    assert_has(&analysis(&project, "T-parser"), "in_triage");
+}
+
+#[test]
+fn a_call_of_the_flawed_function_is_exploitable_and_its_absence_proves_nothing() {
+    let project = go_project();
+    let flaw_in = |symbol: &str| {
+        let mut record = markup(symbol);
+        let imports = json!([{ "path": "example.test/markup/html", "symbols": [symbol] }]);
+        record["affected"][0]["ecosystem_specific"]["imports"] = imports;
+        record
+    };
+    store_all(&project, &[flaw_in("Parse"), flaw_in("Render")]);
+    assert_has(
+        &analysis(&project, "Parse"),
+        "exploitable | The project calls the affected code (main.go:6)",
+    );
+    assert_has(
+        &analysis(&project, "Render"),
+        "in_triage | The project imports the package (main.go:3)",
+    );
+}
+
 #[test]
 #[ignore = "needs Python with cyclonedx-python-lib[json-validation]"]
 fn it_passes_the_official_schema() {
@@ -146,7 +258,11 @@ for purl in filter(None, (it.get('purl') for it in json.loads(text)['components'
         )
     };
     let whole = project.text(&["sbom"]);
-    for text in [&whole, &Scratch::new(&[]).text(&["sbom"])] {
+    for text in [
+        &whole,
+        &flawed().text(&CHECK),
+        &Scratch::new(&[]).text(&["sbom"]),
+    ] {
         let outcome = validate(text);
         assert_eq!(outcome.code, 0, "{outcome:#?}");
     }

@@ -34,7 +34,7 @@ const TABLE: &[(Terms, &str)] = &[
     (
         Terms::SourceAvailable,
         "BUSL-* Elastic-* FSL FSL-* PolyForm-* SUL-* Commons-Clause JSON Hippocratic-* CC-BY-ND-* \
-         BSD-3-Clause-No-*",
+         BSD-3-Clause-No-* BSD-3-Clause-OpenWebUI",
     ),
     (
         Terms::Network,

@@ -75,11 +75,22 @@ const FAMILIES: &[&[(&str, &[&str])]] = &[
         ("MPL-2.0", &["mozilla public license version 2 0"]),
         ("MPL-2.0", &["terms of the mozilla public license v 2 0"]),
     ],
-    &[("MPL-1.1", &["mozilla public license version 1 1"])],
-    &[("EPL-1.0", &["eclipse public license v 1 0"])],
+    &[
+        ("CPAL-1.0", &["common public attribution license"]),
+        ("MPL-1.1", &["mozilla public license version 1 1"]),
+    ],
+    &[(
+        "EPL-1.0",
+        &["eclipse public license v 1 0", "the accompanying program"],
+    )],
     &[("EPL-2.0", &["eclipse public license v 2 0"])],
     &[("CDDL", &["common development and distribution license"])],
-    &[("EUPL-1.2", &["european union public licence v 1 2"])],
+    &[
+        ("EUPL-1.2", &["european union public licence v 1 2"]),
+        ("EUPL-1.1", &["european union public licence v 1 1"]),
+    ],
+    &[("Unicode-3.0", &["unicode license v3"])],
+    &[("Artistic-2.0", &["the artistic license 2 0"])],
     &[("SSPL-1.0", &["server side public license version 1"])],
     &[("BUSL-1.1", &["business source license 1 1"])],
     &[("Elastic-2.0", &["elastic license 2 0"])],
@@ -120,11 +131,32 @@ const RIDERS: &[&str] = &[
     "not be sold",
     "not be used for",
     "is prohibited",
+    "military",
+    "nuclear",
     "general public license",
 ];
 /// Texts that have such words of their own.
 const WORDY: &[&str] = &[
     "GPL", "LGPL", "AGPL", "MPL", "EPL", "EUPL", "SSPL", "BUSL", "PolyForm", "CDDL",
+];
+
+/// The short licences are often copied with a clause more, which no phrase foretells. But a clause needs one of
+/// these, and each of those licences has a known number of them.
+const OBLIGATIONS: &[&str] = &[
+    " must ",
+    " shall ",
+    " may not ",
+    " agree ",
+    " not permitted ",
+];
+const SHORT_NAMES: &[&str] = &["MIT", "BSD", "ISC", "0BSD", "Zlib"];
+const SHORT: &[(&str, usize)] = &[
+    (MIT_GRANT, 2),
+    (BSD_GRANT, 3),
+    ("may not be used to endorse", 1),
+    ("all advertising materials mentioning", 1),
+    (ISC_GRANT, 1),
+    ("must not be misrepresented you must not claim", 5),
 ];
 
 /// Every licence in a text applies, for all that it tells.
@@ -141,6 +173,14 @@ pub(super) fn recognise(text: &str) -> Option<Expression> {
     if !names.is_empty() && !names.iter().any(is_wordy) {
         let rider = RIDERS.iter().find(|it| words.contains(*it));
         names.extend(rider.map(|it| Name::Unrecognised(format!("terms that say \"{it}\""))));
+    }
+    let is_short = |name: &Name| SHORT_NAMES.iter().any(|it| name.as_str().starts_with(it));
+    if !names.is_empty() && names.iter().all(is_short) {
+        let count = |phrase: &&str| words.matches(phrase).count();
+        let usual: usize = SHORT.iter().map(|it| count(&it.0) * it.1).sum();
+        if OBLIGATIONS.iter().map(count).sum::<usize>() > usual {
+            names.push(Name::unrecognised("added conditions"));
+        }
     }
     Expression::join(Joint::And, names.into_iter().map(Expression::from))
 }
@@ -169,8 +209,16 @@ mod tests {
             read(&format!("\"Commons Clause\" condition\n{mit}")).unwrap(),
             "MIT AND Commons-Clause"
         );
-        let added = recognise(&format!("{mit}. It may not be sold.")).unwrap();
-        assert!(!added.is_understood());
+        for clause in [
+            "It may not be sold.",
+            "You must send your source, and must say so.",
+        ] {
+            assert!(
+                !recognise(&format!("{mit}. {clause}"))
+                    .unwrap()
+                    .is_understood()
+            );
+        }
         assert_eq!(read("Ask us before you use it."), None);
     }
 }

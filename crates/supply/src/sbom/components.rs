@@ -31,6 +31,11 @@ pub(super) fn reference(lockfile: &Lockfile, package: &Package) -> String {
     }
 }
 
+/// Some formats record no edges. A lockfile that has none cannot be told from those.
+pub(super) fn has_graph(lockfile: &Lockfile) -> bool {
+    lockfile.packages.iter().any(|it| !it.needs.is_empty())
+}
+
 /// By reference.
 pub(super) fn gather<'i>(
     lockfiles: &'i [Lockfile],
@@ -38,8 +43,7 @@ pub(super) fn gather<'i>(
 ) -> BTreeMap<String, Component<'i>> {
     let mut all = BTreeMap::new();
     for (lockfile, licenses) in lockfiles.iter().zip(licenses) {
-        // Some formats record no edges. One that has none cannot be told from those.
-        let has_graph = lockfile.packages.iter().any(|it| !it.needs.is_empty());
+        let has_graph = has_graph(lockfile);
         for (package, license) in lockfile.packages.iter().zip(licenses) {
             let component = all
                 .entry(reference(lockfile, package))

@@ -5,6 +5,7 @@
 
 mod components;
 mod purl;
+mod vex;
 
 use std::collections::BTreeSet;
 
@@ -15,6 +16,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use crate::licenses::{Licenses, Project};
 use crate::{Inventory, Lockfile};
 use components::reference;
+pub use vex::{Finding, Findings};
 
 const PROJECT: &str = "project";
 
@@ -27,6 +29,8 @@ pub struct Bill<'b> {
     pub inventory: &'b Inventory,
     /// For each lockfile.
     pub licenses: &'b [Licenses],
+    /// `None` if there was no source of advisories.
+    pub findings: Option<Findings<'b>>,
 }
 
 impl Bill<'_> {
@@ -73,6 +77,7 @@ impl Bill<'_> {
             "components": Vec::from_iter(components),
             "dependencies": Vec::from_iter(graph),
             "compositions": self.compositions(&unknown),
+            "vulnerabilities": self.findings.as_ref().map(|it| it.vulnerabilities(self.inventory)),
         }));
         document["serialNumber"] = serial_number(&document).into();
         format!("{document:#}\n")
@@ -82,10 +87,13 @@ impl Bill<'_> {
         let Inventory {
             unread, left_out, ..
         } = self.inventory;
-        let mut properties = vec![property(
-            "vulnerabilities",
-            "not checked: no source of advisories was given",
-        )];
+        let mut properties = match &self.findings {
+            Some(findings) => findings.properties(self.inventory),
+            None => vec![property(
+                "vulnerabilities",
+                "not checked: no source of advisories was given",
+            )],
+        };
         properties.extend(self.within.map(|it| property("path", it)));
         properties.extend(
             unread
