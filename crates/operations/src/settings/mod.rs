@@ -190,7 +190,7 @@ const KEYS: &[Key] = &[
     },
     Key {
         name: "deps_dev_url",
-        show: |it| it.deps_dev_url.clone(),
+        show: |it| it.deps_dev_url.as_deref().map(without_login),
         repository_may_set: false,
         set: |settings, value| {
             settings.deps_dev_url = Some(address(value)?);

@@ -131,9 +131,24 @@ impl Expression {
         let bare = lower.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
         words.into_iter().find_map(|(word, joint)| {
             let parts = bare.unwrap_or(&lower).split(word);
-            let parts: Option<Vec<_>> = parts.map(|it| recognise(it).map(Self::from)).collect();
+            let parts: Option<Vec<_>> = parts.map(Self::from_name).collect();
             Self::join(joint, parts?)
         })
+    }
+
+    /// Java's packages spell one exception in words.
+    fn from_name(lower: &str) -> Option<Self> {
+        let endings = [
+            " with the classpath exception",
+            " with classpath exception",
+            " w/ cpe",
+        ];
+        let bare = endings.iter().find_map(|it| lower.strip_suffix(it));
+        Some(Self::One(License {
+            name: recognise(bare.unwrap_or(lower))?,
+            or_later: false,
+            exception: bare.map(|_| "Classpath-exception-2.0".to_owned()),
+        }))
     }
 
     /// Flat, and with each part once.
@@ -243,6 +258,8 @@ mod tests {
             ("GPL-2.0", "GPL-2.0-only"),
             ("GPL-2.0+", "GPL-2.0-or-later"),
             ("GPLv3+", "GPL-3.0-or-later"),
+            ("GPL >= 2", "GPL-2.0-or-later"),
+            ("GPL2 w/ CPE", "GPL-2.0-only WITH Classpath-exception-2.0"),
             ("MPL-1.1+", "MPL-1.1+"),
             ("GNU GPL v2", "GPL-2.0-only"),
             ("GPL", "GPL"),
@@ -286,6 +303,7 @@ mod tests {
             "MIT (NONCOMMERCIAL)",
             "MIT, except for resale",
             "not MIT",
+            "GPL < 3",
             "https://example.invalid/MIT",
             "SEE LICENSE IN MIT",
             "LicenseRef-Acme",

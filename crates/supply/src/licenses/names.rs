@@ -20,7 +20,8 @@ const SPELLINGS: &[(&str, &str)] = &[
     ),
     ("public domain", "LicenseRef-Public-Domain"),
     ("Commons-Clause", ""),
-    ("BSD", ""),
+    ("BSD", "BSDL"),
+    ("SSPL-1.0", "SSPL"),
     ("Apache", "ASL"),
     ("GPL", "GPL+"),
     ("LGPL", "GNU Library or Lesser General Public License"),
@@ -143,7 +144,12 @@ fn by_address(text: &str) -> Option<Name> {
 /// The words that matter, in order of the alphabet. `GPLv2+` and `GNU GPL 2.0 or later` have one key.
 fn key(text: &str) -> String {
     let (mut spaced, mut was_digit) = (String::from(" "), false);
-    for letter in text.to_lowercase().replace("gplv", "gpl ").chars() {
+    for letter in text
+        .to_lowercase()
+        .replace("gplv", "gpl ")
+        .replace(">=", "+")
+        .chars()
+    {
         let is_digit = letter.is_ascii_digit() || (letter == '.' && was_digit);
         if is_digit != was_digit {
             spaced.push(' ');
@@ -151,6 +157,8 @@ fn key(text: &str) -> String {
         was_digit = is_digit;
         match letter {
             '+' => spaced.push_str(" + "),
+            // Each changes what is meant, so no known name has one.
+            '<' | '>' | '!' | '?' | '*' => spaced.push(letter),
             _ if is_digit || letter.is_alphabetic() => spaced.push(letter),
             _ => spaced.push(' '),
         }

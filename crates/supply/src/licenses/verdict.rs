@@ -73,7 +73,7 @@ fn under(package: &Expression, own: Own<'_>, is_development: bool) -> Judgement 
     }
     let best = all[best].verdict;
     let mut worst = worst(all.into_iter());
-    if *joint == Joint::Unstated && best < worst.verdict {
+    if *joint == Joint::Unstated && best < worst.verdict && worst.verdict != Verdict::Unknown {
         worst.reason += "; it lists several licences, and does not say whether you may choose";
         if best <= Verdict::Review && worst.verdict == Verdict::Conflict {
             worst.verdict = Verdict::Review;

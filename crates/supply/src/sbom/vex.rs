@@ -3,6 +3,7 @@
 //! Dependencies' code is not indexed, so that the project never calls a flaw does not show that nothing does.
 //! Scanners hide what is `not_affected`, so that is said only of a package that no shipped code can lead to.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use callweave_facts::{FileRole, SkipReason};
@@ -76,16 +77,15 @@ impl Findings<'_> {
 
     /// One for each flaw and package. Of a package in several lockfiles, the worst is said.
     pub(super) fn vulnerabilities(&self, inventory: &Inventory) -> Vec<Value> {
-        let usage = (!self.all.is_empty()).then(|| Usage::of(self.graph));
-        let mut leads = BTreeMap::new();
+        let usage = LazyCell::new(|| Usage::of(self.graph));
+        let mut shipped = BTreeMap::new();
         let mut worst = BTreeMap::new();
-        for (finding, usage) in self.all.iter().zip(usage.iter().cycle()) {
+        for finding in &self.all {
             let lockfile = &inventory.lockfiles[finding.lockfile];
             let package = &lockfile.packages[finding.package];
+            let find = || may_ship(self.graph, &usage, lockfile);
             let is_cut_off = package.is_development == Some(true)
-                && !leads
-                    .entry(finding.lockfile)
-                    .or_insert_with(|| may_ship(self.graph, usage, lockfile))[finding.package];
+                && !shipped.entry(finding.lockfile).or_insert_with(find)[finding.package];
             let (state, detail) = finding.analysis(package, is_cut_off);
             let key = (&finding.advisory.id, reference(lockfile, package));
             if worst.get(&key).is_none_or(|it: &(State, _)| it.0 < state) {

@@ -15,6 +15,7 @@ use crate::session::Session;
 use crate::{Failure, Toolset};
 
 const NO_LOCKFILE: &str = "no lockfile was read, so no licence was checked";
+const ASSUMED: &str = "so it is taken as proprietary; set `license`";
 const NO_ADVICE: &str = "This is an aid to review, and no legal advice.";
 
 /// Each locked package's licence, held against the project's own: conflict, unknown, review or fine, with the
@@ -257,9 +258,13 @@ impl Judged {
         ));
         page.list(&self.projects, 4, |it| {
             let own = match it.license.as_ref().zip(it.source.as_ref()) {
-                Some((license, source)) if it.is_understood => format!("the project is {license} ({source})"),
-                Some((_, source)) => format!("the project's licence in {source} is not known, so it is taken as proprietary; set `license`"),
-                None => "the project states no licence, so it is taken as proprietary; set `license`".to_owned(),
+                Some((license, source)) if it.is_understood => {
+                    format!("the project is {license} ({source})")
+                }
+                Some((_, source)) => {
+                    format!("the project's licence in {source} is not known, {ASSUMED}")
+                }
+                None => format!("the project states no licence, {ASSUMED}"),
             };
             format!("{}: {own}", it.lockfile)
         });

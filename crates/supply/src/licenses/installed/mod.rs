@@ -17,7 +17,7 @@ use crate::{Ecosystem, Lockfile, Package};
 /// Why a package has no licence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gap {
-    NotPinned,
+    Unpinned,
     NotInstalled,
     NotStated,
     NotAtDepsDev,
@@ -26,13 +26,13 @@ pub enum Gap {
 impl Gap {
     pub fn reason(self) -> &'static str {
         match self {
-            Self::NotPinned => "no version is pinned, so its licence cannot be looked up",
+            Self::Unpinned => "no version is pinned, so its licence cannot be looked up",
             Self::NotInstalled => {
-                "the lockfile gives no licence, and this version is not installed"
+                "the lockfile gives no licence, and no readable copy of this version is installed"
             }
             Self::NotStated => "it states no licence, and without one it grants no rights",
             Self::NotAtDepsDev => {
-                "this version is not installed, and deps.dev has no licence for it"
+                "no readable copy of this version is installed, and deps.dev has no licence for it"
             }
         }
     }
@@ -59,7 +59,7 @@ impl Installed {
 
     pub fn license(&self, package: &Package) -> Result<Found, Gap> {
         if package.version.is_empty() {
-            return Err(Gap::NotPinned);
+            return Err(Gap::Unpinned);
         }
         let surveyed = |survey: fn(&[Folder]) -> surveys::Survey| {
             let survey = self.survey.get_or_init(|| survey(&self.homes));
