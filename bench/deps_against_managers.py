@@ -38,7 +38,9 @@ class Lists(NamedTuple):
 
 
 def run(folder: Path, command: list[str], script: str = "") -> str:
-    return subprocess.run(command, cwd=folder, input=script, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.run(
+        command, cwd=folder, input=script, check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
 
 
 def named(entries: Iterable[Any]) -> Packages:
@@ -63,7 +65,7 @@ def npm(ask: Ask, _: Path) -> Lists:
         installed = (it for it in found if "node_modules/" in it["location"])
         return {(it["_id"].rpartition("@")[0], it["version"]) for it in installed}
 
-    return Lists(query("*"), query(":root>*,.workspace>*"), query(":not(.dev)"))
+    return Lists(query("*"), query(":root>*,.workspace>*"), query(".prod"))
 
 
 def yarn(ask: Ask, lockfile: Path) -> Lists:
@@ -104,16 +106,20 @@ def pnpm(ask: Ask, _: Path) -> Lists:
 
 
 def pip(ask: Ask, lockfile: Path) -> Lists:
-    report = json.loads(ask(f"install --quiet --dry-run --ignore-installed --no-deps --report - -r {lockfile.name}"))
-    return Lists({(python_name(it["metadata"]["name"]), it["metadata"]["version"]) for it in report["install"]})
+    report = json.loads(
+        ask(f"install --quiet --dry-run --ignore-installed --no-deps --report - -r {lockfile.name}")
+    )
+    return Lists(
+        {(python_name(it["metadata"]["name"]), it["metadata"]["version"]) for it in report["install"]}
+    )
 
 
 def poetry(ask: Ask, _: Path) -> Lists:
     def shown(flags: str) -> Packages:
-        return pins(r"^([\w.-]+) +(?:\(!\) +)?(\d\S*)", ask(f"show --all --no-ansi {flags}"))
+        return pins(r"^([\w.-]+) +(?:\(!\) +)?(\d\S*)", ask(f"show --no-ansi {flags}"))
 
-    direct = shown("--top-level") if "--top-level" in ask("show --help") else None
-    return Lists(shown(""), direct, shown("--only main"))
+    direct = shown("--all --top-level") if "--top-level" in ask("show --help") else None
+    return Lists(shown("--all"), direct, shown("--only main"))
 
 
 def uv(ask: Ask, _: Path) -> Lists:
@@ -187,7 +193,9 @@ def main() -> None:
     def ask(arguments: str) -> str:
         return run(lockfile.parent, [program, *arguments.split()], BUNDLER if manager is ruby else "")
 
-    [listing] = json.loads(run(lockfile.parent, [callweave, "deps", "--json", "--path", lockfile.name]))["lockfiles"]
+    [listing] = json.loads(run(lockfile.parent, [callweave, "deps", "--json", "--path", lockfile.name]))[
+        "lockfiles"
+    ]
     cells = []
     for label, ours, theirs in zip(Lists._fields, our_lists(listing), manager(ask, lockfile), strict=True):
         if ours is None or theirs is None:

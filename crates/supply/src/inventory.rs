@@ -168,7 +168,7 @@ impl Lockfile {
 }
 
 impl Package {
-    fn is_shipped(&self) -> bool {
+    pub(crate) fn is_shipped(&self) -> bool {
         self.is_development != Some(true)
     }
 }

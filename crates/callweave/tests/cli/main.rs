@@ -16,6 +16,8 @@ mod cycles;
 mod dead_code;
 mod dead_code_languages;
 mod decisions;
+mod deps;
+mod deps_formats;
 mod discovery;
 mod doctor;
 mod documents;

@@ -5,7 +5,7 @@ use callweave_resolve::{EdgeKind, Evidence};
 use serde::Serialize;
 
 use super::{Advisory, Flawed};
-use crate::usage::Usage;
+use crate::usage::{Usage, end_of};
 use crate::{Ecosystem, Lockfile, Package};
 
 /// Nearest first.
@@ -87,8 +87,7 @@ impl<'g> Contact<'g> {
 
     /// A Go module has many packages, which are imported one by one.
     fn enters(&self, link: Link<'_>, place: &Flawed) -> bool {
-        self.ecosystem != Ecosystem::Go
-            || link.outside().is_some_and(|it| it.package == place.module)
+        self.ecosystem != Ecosystem::Go || end_of(link).is_some_and(|it| it.package == place.module)
     }
 
     /// The types inside a package are not known, nor what it exports under a second path. So a method, and
@@ -97,7 +96,7 @@ impl<'g> Contact<'g> {
         let Some(symbol) = &place.symbol else {
             return is_call(link);
         };
-        let path = link.outside().map_or("", |it| &it.name);
+        let path = &*end_of(link).map(|it| it.name).unwrap_or_default();
         let is_named = match self.ecosystem {
             Ecosystem::Go if !symbol.contains('.') => path == symbol,
             Ecosystem::Go if !path.contains('.') => false,

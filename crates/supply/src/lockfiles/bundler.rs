@@ -36,7 +36,10 @@ pub(super) fn read(input: &Input<'_>) -> Result<Draft, String> {
                 draft.knows_direct |= section == "DEPENDENCIES";
             }
             ("DEPENDENCIES", 2) => {
-                let development = groups.get(name).copied().or(unlisted);
+                let development = groups
+                    .get(name)
+                    .copied()
+                    .or(unlisted.filter(|_| !gemfile.contains(name)));
                 draft.declare(name.to_owned(), input.folder, name, development);
             }
             ("PATH", 2) if name == "remote:" => {

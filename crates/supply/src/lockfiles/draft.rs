@@ -12,6 +12,8 @@ pub(super) struct Draft {
     pub format: String,
     /// The folders, from the root, of the manifests that it locks.
     pub members: Vec<String>,
+    /// Whether it is for tools alone, and so does not lock the manifest beside it.
+    pub is_apart: bool,
     /// Other files of its format that belong with it.
     pub includes: Vec<FileId>,
     /// What it leaves unlisted, each as a reason.

@@ -4,9 +4,9 @@
 use callweave_facts::{file_name, folders_from, join_path};
 use rustc_hash::FxHashSet;
 
-use super::Input;
 use super::draft::{Draft, package};
 use super::node::Node;
+use super::{Input, read_text};
 use crate::Package;
 
 pub(super) fn is_lockfile(path: &str) -> bool {
@@ -70,7 +70,7 @@ fn named_modules(input: &Input<'_>, script: &str) -> FxHashSet<String> {
     }
     let catalogue = folders_from(input.folder).find_map(|folder| {
         let path = join_path(folder, "gradle/libs.versions.toml")?;
-        Node::toml(&input.graph.read(input.graph.files().find(&path)?)?).ok()
+        Node::toml(&read_text(input.graph, input.graph.files().find(&path)?)?).ok()
     });
     let catalogue = catalogue.unwrap_or_default();
     let accessor = |alias: &str| alias.replace(['-', '_'], ".");

@@ -68,6 +68,12 @@ pub(crate) fn project_folder(path: &str) -> &str {
     }
 }
 
+/// The folder that each lockfile is for, without reading any.
+pub(crate) fn folders(graph: &Graph) -> Vec<(Ecosystem, &str)> {
+    let paths = graph.files().listed().map(|it| &*it.1.path);
+    (paths.filter_map(|it| Some((format_of(it)?.0, project_folder(it))))).collect()
+}
+
 /// A lockfile, and the project around it.
 struct Input<'i> {
     graph: &'i Graph,
@@ -81,7 +87,7 @@ impl Input<'_> {
     /// `path` is from the project's folder.
     fn beside(&self, path: &str) -> Option<String> {
         let file = self.graph.files().find(&join_path(self.folder, path)?)?;
-        self.graph.read(file)
+        read_text(self.graph, file)
     }
 
     fn manifest(&self, path: &str) -> Option<Node> {
@@ -137,7 +143,15 @@ fn is_foreign(path: &str) -> bool {
         || from_tests.nth(2).is_some()
 }
 
-fn text_of(graph: &Graph, file: &File) -> Result<String, String> {
+fn with_newlines(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+fn read_text(graph: &Graph, file: FileId) -> Option<String> {
+    graph.read(file).map(|it| with_newlines(&it))
+}
+
+fn lockfile_text(graph: &Graph, file: &File) -> Result<String, String> {
     let source = graph.source();
     match file.skipped {
         None | Some(SkipReason::Minified) => {}
@@ -156,10 +170,10 @@ fn text_of(graph: &Graph, file: &File) -> Result<String, String> {
         Some(_) => return Err("the index skips it: see `status`".to_owned()),
     }
     let bytes = source.read(&file.path).map_err(|it| it.to_string())?;
-    let text = decode(&bytes);
+    let text = with_newlines(&decode(&bytes));
     match text.lines().position(|it| it.starts_with("<<<<<<< ")) {
         Some(at) => Err(format!("line {} has a merge conflict", at + 1)),
-        None => Ok(text.into_owned()),
+        None => Ok(text),
     }
 }
 
@@ -179,7 +193,7 @@ pub(crate) fn inventory(graph: &Graph) -> Inventory {
             graph,
             path: &file.path,
             folder: project_folder(&file.path),
-            text: &text_of(graph, file)?,
+            text: &lockfile_text(graph, file)?,
         })?;
         Ok((draft.packages(ecosystem), draft))
     };
@@ -195,7 +209,9 @@ pub(crate) fn inventory(graph: &Graph) -> Inventory {
                 file: path.clone(),
                 reason,
             };
-            locked.insert((ecosystem, project_folder(path).to_owned()));
+            if !outcome.as_ref().is_ok_and(|it| it.1.is_apart) {
+                locked.insert((ecosystem, project_folder(path).to_owned()));
+            }
             match outcome {
                 Ok((packages, draft)) => {
                     let included = draft.includes.into_iter().filter(|&it| seen.insert(it));

@@ -1,13 +1,15 @@
 //! `packages.lock.json`, versions 1 and 2. Each target framework has a graph of its own.
 
-use callweave_facts::folder_of;
+use callweave_facts::{folder_of, folders_from, join_path};
 
 use super::draft::{Draft, package};
 use super::node::Node;
-use super::{Input, unknown_version};
+use super::{Input, read_text, unknown_version};
 
 /// Every test project has it.
 const TEST_PLATFORM: &str = "Microsoft.NET.Test.Sdk";
+/// What MSBuild adds to every project below them.
+const SHARED: [&str; 2] = ["Directory.Build.props", "Directory.Packages.props"];
 
 pub(super) fn is_project(name: &str) -> bool {
     [".csproj", ".fsproj", ".vbproj"]
@@ -28,7 +30,10 @@ pub(super) fn read(input: &Input<'_>) -> Result<Draft, String> {
         .below(input.folder)
         .iter()
         .filter(|&&it| is_project(&files[it].path) && folder_of(&files[it].path) == input.folder);
-    let project = String::from_iter(projects.filter_map(|&it| input.graph.read(it)));
+    let shared = folders_from(input.folder)
+        .flat_map(|folder| SHARED.map(|name| files.find(&join_path(folder, name)?)));
+    let projects = projects.copied().chain(shared.flatten());
+    let project = String::from_iter(projects.filter_map(|it| read_text(input.graph, it)));
     let private = private_references(&project);
     let is_test = (lock["dependencies"].iter()).any(|it| it[TEST_PLATFORM].exists());
     for target in lock["dependencies"].iter() {
@@ -63,13 +68,15 @@ pub(super) fn read(input: &Input<'_>) -> Result<Draft, String> {
 /// The packages, in lower case, that a project keeps to its own build, as it does analysers.
 fn private_references(project: &str) -> Vec<String> {
     let project = project.to_lowercase();
-    let references = project.split("<packagereference").skip(1);
-    let private = references.filter_map(|it| {
-        let element = it.split("</").next()?.split("/>").next()?;
-        let whole = it.split("</packagereference>").next()?;
-        let is_private = element.contains("privateassets=\"all\"")
-            || (whole.len() < it.len() && whole.contains("<privateassets>all<"));
-        let name = element.split_once("include=\"")?.1.split('"').next()?;
+    // A piece that follows an end tag has no `include` before its first `>`.
+    let pieces = Vec::from_iter(project.split("packagereference"));
+    let private = pieces.windows(2).filter_map(|pair| {
+        let (before, element) = (pair[0], pair[1]);
+        let tag = element.split('>').next()?;
+        let is_private = before.ends_with("<global")
+            || tag.contains("privateassets=\"all\"")
+            || (!tag.ends_with('/') && element.contains("<privateassets>all<"));
+        let name = tag.split_once("include=\"")?.1.split('"').next()?;
         is_private.then(|| name.to_owned())
     });
     private.collect()

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::draft::{Draft, package};
 use super::pyproject::{self, key, split};
-use super::{Input, lists};
+use super::{Input, lists, read_text};
 use crate::{Origin, Package};
 
 /// The words of a path that say that its packages are not shipped.
@@ -41,7 +41,7 @@ pub(super) fn read(input: &Input<'_>) -> Result<Draft, String> {
             let path = join_path(folder_of(input.path), name).filter(|_| !name.starts_with('/'));
             match path.and_then(|it| input.graph.files().find_listed(&it)) {
                 Some(file) if included.is_some() => draft.includes.push(file),
-                Some(file) => constraints.extend(input.graph.read(file)),
+                Some(file) => constraints.extend(read_text(input.graph, file)),
                 None => (draft.gaps).push(format!("line {line} names a file outside the project")),
             }
             continue;
@@ -83,6 +83,7 @@ pub(super) fn read(input: &Input<'_>) -> Result<Draft, String> {
     let path = input.path.to_lowercase();
     let mut words = path.split(|it: char| !it.is_alphanumeric());
     let development = words.any(|it| lists(DEVELOPMENT_WORDS, it));
+    draft.is_apart = development;
     for (mut package, askers) in found {
         let name = key(&package.name);
         let is_asked = askers.is_empty() || askers.iter().any(|it| !listed.contains(&key(it)));

@@ -35,6 +35,9 @@ pub(super) fn read(input: &Input<'_>) -> Result<Draft, String> {
         } else {
             "packages"
         }];
+        if entries.children.len() < details.len() {
+            return Err("some of its packages have no snapshot".to_owned());
+        }
         let known = FxHashSet::from_iter(entries.iter().map(|it| &*it.key));
         // An alias, or a package from no registry, has a whole key in the place of its version.
         let find = |need: &Node| {

@@ -5,7 +5,7 @@ use callweave_index::Graph;
 use rustc_hash::FxHashSet;
 
 use super::node::Node;
-use super::{cargo, is_foreign, lists, nuget, package_json, parse, pyproject};
+use super::{cargo, is_foreign, lists, nuget, package_json, parse, pyproject, read_text};
 use crate::{Ecosystem, Unread};
 
 /// The folders whose manifests have a lockfile.
@@ -68,7 +68,7 @@ pub(super) fn find(graph: &Graph, locked: &Locked) -> Vec<Unread> {
             if locked.contains(&(ecosystem, folder_of(path).to_owned()))
                 || !file.is_indexed()
                 || is_foreign(path)
-                || !asks(path, &graph.read(id)?)
+                || !asks(path, &read_text(graph, id)?)
             {
                 return None;
             }

@@ -39,7 +39,7 @@ pub(super) fn is_listed(distribution: &str) -> bool {
 }
 
 pub(super) fn is_standard(route: &str) -> bool {
-    route.starts_with('_') || lists(STANDARD, route.split('/').next().unwrap_or_default())
+    route.starts_with('_') || lists(STANDARD, route.split(['/', '.']).next().unwrap_or_default())
 }
 
 pub(super) fn modules(distribution: &str) -> Vec<String> {
@@ -49,7 +49,8 @@ pub(super) fn modules(distribution: &str) -> Vec<String> {
         let cut = ["-python", "-py", "-binary", "-cpu"].map(|it| name.strip_suffix(it));
         let shorter = (bare.into_iter().chain(cut).flatten()).map(|it| it.replace('-', "_"));
         let mut modules = Vec::from_iter(["_", ".", ""].map(|it| name.replace('-', it)));
-        modules.extend(shorter.filter(|it| !is_standard(it)));
+        modules.extend(shorter);
+        modules.retain(|it| !is_standard(it));
         modules
     })
 }

@@ -4,6 +4,7 @@ use callweave_facts::Family;
 use callweave_resolve::Outside;
 
 use super::python;
+use super::vendored::VENDOR;
 use crate::{Ecosystem, Package};
 
 /// Go's standard library, as OSV names it.
@@ -14,6 +15,7 @@ const ARTIFACTS: &str = "com.google.guava:guava=com.google.common com.google.cod
     com.squareup.okhttp3:okhttp=okhttp3 com.squareup.retrofit2:retrofit=retrofit2 com.squareup.okio:okio=okio \
     junit:junit=org.junit log4j:log4j=org.apache.log4j joda-time:joda-time=org.joda.time \
     org.apache.httpcomponents:httpclient=org.apache.http com.h2database:h2=org.h2 org.projectlombok:lombok=lombok \
+    info.picocli:picocli=picocli com.auth0:java-jwt=com.auth0.jwt \
     com.google.protobuf:protobuf-java=com.google.protobuf org.springframework:spring-webmvc=org.springframework.web.servlet";
 const GEMS: &str = "railties=rails actionpack=actioncontroller,actiondispatch rubyzip=zip \
     concurrent-ruby=concurrent aws-sdk-core=aws";
@@ -71,7 +73,10 @@ pub(super) fn offered(ecosystem: Ecosystem, package: &Package) -> Vec<String> {
         Ecosystem::Go | Ecosystem::Npm if !package.declarations.is_empty() => declared.collect(),
         Ecosystem::Go | Ecosystem::Npm | Ecosystem::Cargo => vec![name.to_owned()],
         Ecosystem::PyPi => python::modules(name),
-        Ecosystem::Packagist => package.autoload.namespaces.clone(),
+        Ecosystem::Packagist => {
+            let namespaces = package.autoload.namespaces.iter().cloned();
+            namespaces.chain([format!("{VENDOR}{name}")]).collect()
+        }
         Ecosystem::NuGet => {
             let bare = [".Core", ".Abstractions"].map(|it| name.strip_suffix(it));
             let names = bare.into_iter().flatten().chain([name]);

@@ -115,17 +115,21 @@ impl Listing {
         if listings.is_empty() {
             return page.line("no lockfile was read");
         }
+        let (empty, mut listings): (Vec<_>, Vec<_>) =
+            listings.iter().partition(|it| it.packages.is_empty());
+        listings.sort_by_key(|it| it.file.matches('/').count());
         let shown = page.allow(listings.len(), 1);
         for listing in &listings[..shown] {
             page.gap();
             listing.write(page, shown);
         }
+        page.gap();
         if shown < listings.len() {
-            page.line(format_args!(
-                "+{}",
-                count(listings.len() - shown, "more lockfile")
-            ));
+            let rest = count(listings.len() - shown, "more lockfile");
+            page.line(format_args!("+{rest}"));
         }
+        let empty = Vec::from_iter(empty.iter().map(|it| &it.file));
+        page.row("with no packages", &empty, 4);
     }
 
     fn those(&self, test: impl Fn(&Entry) -> bool) -> Vec<&Entry> {
@@ -137,7 +141,10 @@ impl Listing {
         let tally = [
             (self.those(|it| it.direct == Some(true)), "direct"),
             (self.those(|it| it.direct == Some(false)), "indirect"),
-            (self.those(|it| it.direct.is_none()), "direct or not"),
+            (
+                self.those(|it| it.direct.is_none()),
+                "not known to be direct",
+            ),
             (
                 self.those(|it| it.development == Some(true)),
                 "for development",
@@ -166,8 +173,11 @@ impl Listing {
             };
             format!("  {}  {uses}{mark}", it.title())
         });
+        // Where nothing is known to be direct, anything may be.
+        let direct = self.packages.iter().find_map(|it| it.direct);
+        let direct = direct.map(|_| true);
         let titles = |test: fn(&Entry) -> bool| {
-            let those = self.those(|it| it.direct != Some(false) && test(it));
+            let those = self.those(|it| it.direct == direct && test(it));
             Vec::from_iter(those.into_iter().map(Entry::title))
         };
         let unused = titles(|it| it.uses.is_some_and(Uses::is_none));

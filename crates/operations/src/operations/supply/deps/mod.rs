@@ -104,13 +104,16 @@ fn no_package(inventory: &Inventory, wanted: &str) -> Failure {
     nearest.sort_by_cached_key(|it| (strsim::osa_distance(it, wanted), it.clone()));
     nearest.dedup();
     nearest.truncate(MOST_NEAREST);
-    let advice = match &inventory.unread[..] {
+    let mut advice = match &inventory.unread[..] {
         [] => ": no lockfile lists it".to_owned(),
         [first, ..] => format!(
             ": no lockfile that was read lists it, but {} was not read (see `deps`)",
-            first.file
+            first.file.escape_debug()
         ),
     };
+    if !nearest.is_empty() {
+        advice += &format!("; nearest: {}", nearest.join(", ").escape_debug());
+    }
     Failure::NoTarget {
         target: wanted.to_owned(),
         nearest,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use callweave_index::Link;
 use callweave_resolve::EdgeKind;
-use callweave_supply::usage::Usage;
+use callweave_supply::usage::{Usage, end_of};
 use callweave_supply::{Ecosystem, Inventory, Lockfile, Origin, Package};
 use serde::Serialize;
 
@@ -173,9 +173,15 @@ impl Version {
 }
 
 fn used_name(link: Link<'_>) -> String {
-    let parts = link.outside().into_iter().flat_map(|it| {
+    let end = end_of(link);
+    let parts = end.iter().flat_map(|it| {
         let package = it.package.rsplit('/').next().unwrap_or_default();
-        [package, &it.name]
+        // A Go module's last part may be only its major version.
+        let is_major = package
+            .strip_prefix('v')
+            .is_some_and(|it| it.parse::<u32>().is_ok());
+        let mut parts = it.package.rsplit('/').skip(usize::from(is_major));
+        [parts.next().unwrap_or(package), &it.name]
     });
     Vec::from_iter(parts.filter(|it| !it.is_empty())).join(".")
 }
