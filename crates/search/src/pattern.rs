@@ -101,14 +101,24 @@ pub fn by_pattern<'g>(
     pattern: &str,
     filter: &Filter,
 ) -> Result<Vec<Line<'g>>, BadQuery> {
+    by_pattern_in(graph, graph.files().ids(), pattern, filter)
+}
+
+/// The same, among some files.
+pub fn by_pattern_in<'g>(
+    graph: &'g Graph,
+    files: &[FileId],
+    pattern: &str,
+    filter: &Filter,
+) -> Result<Vec<Line<'g>>, BadQuery> {
     if pattern.len() > MOST_PATTERN_BYTES {
         return Err(BadQuery::Pattern(format!(
             "it has more than {MOST_PATTERN_BYTES} bytes"
         )));
     }
-    let admitted = graph
-        .files()
+    let admitted = files
         .iter()
+        .map(|&it| (it, &graph.files()[it]))
         .filter(|(_, file)| filter.admits_file(file));
     let files: Vec<(FileId, &Grammar)> = admitted
         .filter_map(|(id, file)| Some((id, grammar_of(&file.path)?)))

@@ -16,6 +16,7 @@ impl Rule {
         let mut failures: Vec<String> = lacking
             .map(|it| format!("{it}: there is no example"))
             .collect();
+        failures.extend(self.code.verify().err());
         for (label, example) in &self.examples {
             let problem = match (
                 self.gravest(label, example, &example.flagged),

@@ -13,7 +13,7 @@ mod paths;
 mod requests;
 mod route;
 mod routers;
-mod sketch;
+pub mod sketch;
 mod survey;
 mod table;
 mod wire;

@@ -1,28 +1,129 @@
-//! The rules on code.
+//! The rules on code, and the flow of request input to the calls that they name.
+//!
+//! Each file that may matter (`roots`) is parsed into a [sketch](callweave_wiring::sketch), and each of its functions
+//! is run once on abstract values (`flow`): the text that is known of a string, and whether request input (`inputs`) is
+//! in it. A call of the project's own function with such input runs that function again with it. Every call and
+//! assignment on the way is held against the rules' checks (`judge`).
+//!
+//! It errs towards silence. Input passes through an outside function only if that is known to carry it (`carriers`),
+//! and it is not followed through a database, a file or another method's use of a field.
 
-use callweave_facts::FileId;
-use callweave_index::Graph;
-use serde::Deserialize;
+mod callee;
+mod calls;
+mod carriers;
+mod checks;
+mod flow;
+mod functions;
+mod inputs;
+mod judge;
+mod names;
+mod roots;
+mod value;
 
-use crate::{Rule, Scan};
+use callweave_facts::{FileId, FileRole, Language};
+use callweave_index::{Graph, on_workers};
+use callweave_search::{Filter, by_pattern_in};
+use callweave_wiring::sketch::Sketches;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
-pub(crate) fn scan(_: &Graph, _: &[Rule], _: &[FileId]) -> Scan {
-    Scan::default()
+pub use self::checks::Checks;
+pub(crate) use self::checks::example_path;
+use self::checks::{Book, label_of};
+use self::functions::Analysis;
+use crate::{Hit, Rule, Scan, Severity};
+
+/// A call that does harm if it is given input, and is given something that is not a constant.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Sensitive {
+    pub rule: usize,
+    pub file: FileId,
+    pub line: u32,
 }
 
-#[derive(Default, Deserialize)]
-pub struct Checks(std::collections::BTreeMap<String, Vec<String>>);
-
-impl Checks {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn languages(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(|it| &**it)
-    }
+pub(crate) fn scan(graph: &Graph, rules: &[Rule], files: &[FileId]) -> Scan {
+    survey(graph, rules, files).0
 }
 
-pub(crate) fn example_path(_: &str) -> Option<&'static str> {
-    None
+/// A hit is kept if it, or a step of its flow, is in one of the files.
+pub fn survey(graph: &Graph, rules: &[Rule], files: &[FileId]) -> (Scan, Vec<Sensitive>) {
+    let (book, mut scan) = (Book::of(rules), Scan::default());
+    let mut judged = Vec::new();
+    for &file in files.iter().filter(|_| !book.is_empty()) {
+        let Some((entry, language)) = graph
+            .files()
+            .get(file)
+            .and_then(|it| Some((it, it.language?)))
+        else {
+            continue;
+        };
+        match (
+            entry.role,
+            label_of(language).filter(|_| language != Language::Jupyter),
+        ) {
+            (FileRole::Test, _) => scan.unchecked.push((file, "tests")),
+            (FileRole::Vendored | FileRole::Generated, _) => {
+                scan.unchecked.push((file, "vendored or generated"))
+            }
+            (_, None) => scan.unchecked.push((file, language.name())),
+            (_, Some(label)) => {
+                scan.checked.push((file, label));
+                scan.unchecked
+                    .extend(entry.fault.as_ref().map(|_| (file, "only partly parsed")));
+                judged.push(file);
+            }
+        }
+    }
+    let (sketches, roots) = (Sketches::new(graph), roots::of(graph, &book, &judged));
+    let (mut hits, mut sensitive) = on_workers(|| {
+        roots.par_iter().for_each(|&it| _ = sketches.of(it));
+        let mut analysis = Analysis::new(graph, &sketches, &book, &roots);
+        roots.iter().for_each(|&it| analysis.file(it));
+        analysis.verdicts.finish()
+    });
+    hits.extend(pattern_hits(graph, &book, &judged));
+    let wanted: FxHashSet<FileId> = judged.into_iter().collect();
+    let role = |file: FileId, line| {
+        graph
+            .symbol_at(file, line)
+            .map_or(graph.files()[file].role, |it| it.role())
+    };
+    hits.retain(|it| {
+        wanted.contains(&it.file) || it.flow.iter().any(|it| wanted.contains(&it.file))
+    });
+    for mut hit in hits {
+        match role(hit.file, hit.line) {
+            FileRole::Production => {}
+            FileRole::Example => hit.severity = Severity::Low,
+            _ => continue,
+        }
+        let within = graph
+            .standing_at(hit.file, hit.line)
+            .map(|it| it.qualified_name());
+        let text = graph.text(hit.file).map_or("", |it| it.line(hit.line));
+        hit.identity = within.unwrap_or_default() + &String::from_iter(text.split_whitespace());
+        scan.hits.push(hit);
+    }
+    sensitive
+        .retain(|it| wanted.contains(&it.file) && role(it.file, it.line) == FileRole::Production);
+    (scan, sensitive)
+}
+
+fn pattern_hits(graph: &Graph, book: &Book<'_>, files: &[FileId]) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    for (label, rule, check, pattern) in book.patterns() {
+        let is_own = |&it: &FileId| graph.files()[it].language.and_then(label_of) == Some(label);
+        let files: Vec<FileId> = files.iter().copied().filter(is_own).collect();
+        let lines = by_pattern_in(graph, &files, pattern, &Filter::default()).unwrap_or_default();
+        hits.extend(lines.iter().map(|it| Hit {
+            rule,
+            file: it.file,
+            line: it.line,
+            severity: check.severity.unwrap_or(book.rules[rule].severity),
+            detail: String::new(),
+            identity: String::new(),
+            flow: Vec::new(),
+        }));
+    }
+    hits
 }

@@ -107,6 +107,7 @@ fn attributes(l: &Lowerer<'_>, node: Node<'_>) -> Vec<Expr> {
 fn parameters(l: &Lowerer<'_>, node: Node<'_>) -> Vec<Parameter> {
     let parameter = |it: Node<'_>| Parameter {
         pattern: l.of(it.field("name").unwrap_or(it)),
+        written_type: it.field("type").map_or("", Node::text).into(),
         takes: match says(it, "this") {
             true => Takes::Receiver,
             false => Takes::One,

@@ -38,7 +38,9 @@ pub(super) fn lower(l: &Lowerer<'_>, node: Node<'_>) -> Expr {
             l.field(node, "value"),
             l.field(node, "body"),
         ),
-        "variable_declarator" => assign(l.field(node, "name"), l.field(node, "value"), true),
+        "variable_declarator" | "resource" => {
+            assign(l.field(node, "name"), l.field(node, "value"), true)
+        }
         "assignment_expression" => l.assignment(node, false),
         "if_statement" | "ternary_expression" => l.branches(node),
         "return_statement" => l.returned(node),
@@ -92,6 +94,7 @@ fn parameters(l: &Lowerer<'_>, node: Node<'_>) -> Vec<Parameter> {
     let parameter = |it: Node<'_>| Parameter {
         pattern: l.of(it.field("name").unwrap_or(it)),
         declared: l.field(it, "type"),
+        written_type: it.field("type").map_or("", Node::text).into(),
         decorators: annotations(l, it),
         ..Parameter::default()
     };

@@ -101,6 +101,7 @@ fn function(l: &Lowerer<'_>, node: Node<'_>, name: Option<Node<'_>>) -> Expr {
         pattern: l.of(it.field("pattern").unwrap_or(it)),
         default: it.field("value").map(|it| l.of(it)),
         declared: l.field(it, "type"),
+        written_type: it.field("type").map_or("", Node::text).into(),
         decorators: it.fields("decorator").map(|it| l.of(it)).collect(),
         takes: match it.text().starts_with("...") {
             true => Takes::Rest,

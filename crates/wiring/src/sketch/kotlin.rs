@@ -132,6 +132,7 @@ fn parameters<'n>(l: &Lowerer<'_>, all: impl Iterator<Item = Node<'n>>) -> Vec<P
     all.map(|it| Parameter {
         pattern: l.of(it.part("simple_identifier")),
         declared: l.of(it.part("user_type")),
+        written_type: it.text().split_once(':').map_or("", |it| it.1).into(),
         decorators: annotations(l, it),
         ..Parameter::default()
     })

@@ -1,7 +1,7 @@
 //! A file's code in one small form for all languages: what builds strings, lists and records, and what calls.
 //!
-//! The index keeps no literal, and wiring is mostly literals. So the few files that hold wiring are parsed again
-//! when a question needs them.
+//! The index keeps no literal, and wiring and data flow turn on literals. So the files that a question needs are parsed
+//! again.
 
 mod csharp;
 mod go;
@@ -24,17 +24,17 @@ use callweave_languages::grammar_of;
 use lowerer::{Lower, Lowerer};
 
 /// The keyword of a block or a lambda that follows a call's brackets.
-pub(crate) const BLOCK: &str = "&";
+pub const BLOCK: &str = "&";
 
 #[derive(Clone, Default)]
-pub(crate) struct Word {
+pub struct Word {
     pub text: Box<str>,
     pub line: u32,
     pub offset: u32,
 }
 
 #[derive(Clone, Default)]
-pub(crate) enum Expr {
+pub enum Expr {
     #[default]
     Unknown,
     Nothing,
@@ -77,7 +77,7 @@ pub(crate) enum Expr {
 }
 
 #[derive(Clone)]
-pub(crate) struct Invocation {
+pub struct Invocation {
     pub callee: Expr,
     /// Each with its keyword.
     pub arguments: Vec<(Option<Box<str>>, Expr)>,
@@ -85,7 +85,7 @@ pub(crate) struct Invocation {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub enum Kind {
     #[default]
     Function,
     Class,
@@ -94,7 +94,7 @@ pub(crate) enum Kind {
 }
 
 #[derive(Default)]
-pub(crate) struct Declaration {
+pub struct Declaration {
     pub kind: Kind,
     /// Its text is empty if it has no name.
     pub name: Word,
@@ -114,16 +114,18 @@ pub(crate) struct Declaration {
 }
 
 #[derive(Default)]
-pub(crate) struct Parameter {
+pub struct Parameter {
     pub pattern: Expr,
     pub default: Option<Expr>,
     pub declared: Expr,
+    /// Its type as it is written; empty if it has none.
+    pub written_type: Box<str>,
     pub decorators: Vec<Expr>,
     pub takes: Takes,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Takes {
+pub enum Takes {
     #[default]
     One,
     Rest,
@@ -133,7 +135,7 @@ pub(crate) enum Takes {
 }
 
 #[derive(Default)]
-pub(crate) struct Sketch {
+pub struct Sketch {
     pub top: Expr,
     pub declarations: Vec<Declaration>,
 }
@@ -189,7 +191,7 @@ impl Sketch {
 }
 
 /// Each file's sketch, made when it is first asked for.
-pub(crate) struct Sketches<'g> {
+pub struct Sketches<'g> {
     pub graph: &'g Graph,
     by_file: OnceLock<Vec<OnceLock<Box<Sketch>>>>,
 }

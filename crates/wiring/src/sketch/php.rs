@@ -41,10 +41,26 @@ pub(super) fn lower(l: &Lowerer<'_>, node: Node<'_>) -> Expr {
             let arguments = l.arguments(list, |it| it.field("name").zip(it.children().nth(1)));
             l.call(node, callee, arguments)
         }
-        "require_expression" | "require_once_expression" | "include_expression" => {
+        "require_expression"
+        | "require_once_expression"
+        | "include_expression"
+        | "include_once_expression" => {
             let callee = Expr::Name(l.implied("include", node));
             l.call(node, callee, positional(l.all(node)))
         }
+        "shell_command_expression" => {
+            let command = l.string(node, |it| (it.kind() != "string_content").then_some(it));
+            l.call(
+                node,
+                Expr::Name(l.implied("shell_exec", node)),
+                positional(vec![command]),
+            )
+        }
+        "echo_statement" | "print_intrinsic" => l.call(
+            node,
+            Expr::Name(l.implied("echo", node)),
+            positional(l.all(node)),
+        ),
         "variadic_unpacking" => Expr::Spread(l.first(node).into()),
         "binary_expression" => l.binary(node, "."),
         "array_creation_expression" if node.children().any(|it| it.has("=>")) => {
@@ -109,6 +125,7 @@ fn function(l: &Lowerer<'_>, node: Node<'_>) -> Expr {
     let parameter = |it: Node<'_>| Parameter {
         pattern: l.field(it, "name"),
         default: it.field("default_value").map(|it| l.of(it)),
+        written_type: it.field("type").map_or("", Node::text).into(),
         takes: match it.has("...") {
             true => Takes::Rest,
             false => Takes::One,

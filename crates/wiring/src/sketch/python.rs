@@ -104,6 +104,7 @@ fn function(l: &Lowerer<'_>, node: Node<'_>) -> Expr {
         pattern: l.of(it.field("name").or(it.children().next()).unwrap_or(it)),
         default: it.field("value").map(|it| l.of(it)),
         declared: l.field(it, "type"),
+        written_type: it.field("type").map_or("", Node::text).into(),
         takes: match it.text().as_bytes() {
             [b'*', b'*', ..] => Takes::Keywords,
             [b'*', ..] => Takes::Rest,

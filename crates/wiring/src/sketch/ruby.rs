@@ -15,6 +15,14 @@ pub(super) fn lower(l: &Lowerer<'_>, node: Node<'_>) -> Expr {
         "string" | "bare_string" | "bare_symbol" | "delimited_symbol" => {
             l.string(node, |it| (it.kind() == "interpolation").then_some(it))
         }
+        "subshell" => {
+            let command = l.string(node, |it| (it.kind() == "interpolation").then_some(it));
+            l.call(
+                node,
+                Expr::Name(l.implied("backticks", node)),
+                vec![(None, command)],
+            )
+        }
         "regex" => Expr::Pattern(node.children().map(Node::text).collect()),
         "scope_resolution" => l.path(node.children()),
         "element_reference" => index(l.first(node), l.of(node.children().nth(1))),

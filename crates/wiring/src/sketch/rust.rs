@@ -74,6 +74,7 @@ pub(super) fn lower(l: &Lowerer<'_>, node: Node<'_>) -> Expr {
             let parameter = |it: Node<'_>| Parameter {
                 pattern: l.of(it.field("pattern").unwrap_or(it)),
                 declared: l.field(it, "type"),
+                written_type: it.field("type").map_or("", Node::text).into(),
                 ..Parameter::default()
             };
             let written = written.filter(|it| it.kind() != "self_parameter");
