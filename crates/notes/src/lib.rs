@@ -9,9 +9,11 @@ mod outcomes;
 pub mod reports;
 mod settled;
 mod store;
+mod triage;
 
 pub use coverage::FileCoverage;
 pub use figures::Measurement;
 pub use outcomes::{Flakiness, TestOutcome};
 pub use settled::{Callee, Callers, FileText, SettledCall, SettledFile};
 pub use store::{Error, Notes, State};
+pub use triage::Triage;

@@ -70,6 +70,17 @@ const MIGRATIONS: &[&str] = &["
         committed INTEGER NOT NULL,
         PRIMARY KEY (commit_id, scope, method, name)
     ) STRICT, WITHOUT ROWID;
+", "
+    CREATE TABLE triage (
+        id INTEGER PRIMARY KEY,
+        fingerprint TEXT NOT NULL,
+        rule TEXT NOT NULL,
+        path TEXT NOT NULL,
+        verdict TEXT NOT NULL,
+        reason TEXT NOT NULL,
+        author TEXT NOT NULL,
+        decided INTEGER NOT NULL DEFAULT (unixepoch())
+    ) STRICT;
 "];
 
 #[derive(Debug, thiserror::Error)]

@@ -137,6 +137,22 @@ fn format_3_opens_whole_and_earlier_ones_take_figures() {
 }
 
 #[test]
+fn format_4_opens_whole_and_the_latest_triage_stands() {
+    let folder = stored(include_str!("formats/4.sql"));
+    let notes = Notes::open(folder.path()).unwrap();
+    assert_has_measurements(&notes);
+    let mut triage = notes.triage().unwrap().remove("00ff").unwrap();
+    let fields = [&triage.verdict, &triage.reason, &triage.author, &triage.date];
+    assert_eq!(fields, ["accepted", "a checksum", "test", "2026-12-23"]);
+    triage.verdict = "open".into();
+    notes.add_triage("00ff", "weak-hash", "a.py", &triage).unwrap();
+    assert_eq!(notes.triage().unwrap()["00ff"].verdict, "open");
+
+    let folder = stored(include_str!("formats/3.sql"));
+    assert!(Notes::open(folder.path()).unwrap().triage().unwrap().is_empty());
+}
+
+#[test]
 fn only_the_latest_texts_of_a_file_keep_their_calls() {
     let folder = stored(include_str!("formats/2.sql"));
     let notes = Notes::open(folder.path()).unwrap();
