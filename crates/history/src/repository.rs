@@ -46,6 +46,12 @@ impl Repository {
         }))
     }
 
+    /// `user.name` in git's settings.
+    pub fn user(&self) -> Option<String> {
+        let name = self.inner.config_snapshot().string("user.name")?.to_string();
+        Some(crate::addresses::masked_name(&name))
+    }
+
     /// `None` before the first commit.
     pub fn head(&self) -> Option<String> {
         Some(self.inner.head_id().ok()?.to_string())

@@ -5,6 +5,7 @@
 
 mod advice;
 mod answer;
+mod audited;
 mod bulk;
 mod catalogue;
 mod checkup;

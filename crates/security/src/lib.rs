@@ -6,9 +6,13 @@
 pub mod code;
 pub mod configuration;
 mod examples;
+mod findings;
+mod grade;
 mod rule;
 mod scan;
 pub mod secrets;
 
+pub use findings::{Finding, findings};
+pub use grade::Grade;
 pub use rule::{BUILT_IN, Example, Rule, Severity};
 pub use scan::{Hit, Scan, Step, scan};

@@ -47,6 +47,11 @@ pub(crate) trait Answer: Serialize {
     /// Whether its text is data for programs, which no budget cuts.
     const IS_DATA: bool = false;
 
+    /// The same, where a flag decides it.
+    fn is_data(&self) -> bool {
+        Self::IS_DATA
+    }
+
     /// Writes as much as the page has room for. It is called several times, to find what fits.
     fn write(&self, page: &mut Page);
 
@@ -75,8 +80,8 @@ pub struct Format {
 pub(crate) fn render<A: Answer>(answer: &A, format: Format, usual_tokens: usize) -> String {
     let usual_tokens = if format.json { 0 } else { usual_tokens };
     let tokens = format.max_tokens.unwrap_or(usual_tokens);
-    let bytes = (tokens > 0 && !A::IS_DATA).then(|| tokens.saturating_mul(BYTES_TO_A_TOKEN));
-    let text = if format.json && !A::IS_DATA {
+    let bytes = (tokens > 0 && !answer.is_data()).then(|| tokens.saturating_mul(BYTES_TO_A_TOKEN));
+    let text = if format.json && !answer.is_data() {
         json::fit(answer, bytes)
     } else {
         page::fit(answer, bytes, format.audience)

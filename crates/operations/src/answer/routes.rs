@@ -9,6 +9,7 @@ use callweave_wiring::{Access, Route};
 use serde::Serialize;
 
 use super::{Mention, Page};
+use crate::audited::Danger;
 
 /// `routes --reaching` has the rest.
 const MOST_IN_PASSING: usize = 10;
@@ -32,6 +33,9 @@ pub(crate) struct RouteCard {
     pub line: u32,
     #[serde(flatten)]
     pub way: Option<Way>,
+    /// The gravest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dangers: Vec<Danger>,
 }
 
 /// How a route reaches some code.
@@ -61,6 +65,7 @@ impl RouteCard {
             file: graph.files()[route.file].path.clone(),
             line: route.line,
             way: None,
+            dangers: Vec::new(),
         }
     }
 

@@ -16,6 +16,7 @@ mod refs;
 mod review;
 mod routes;
 mod search;
+mod security;
 mod show;
 mod snapshot;
 mod stats;
@@ -52,6 +53,9 @@ pub static CATALOGUE: &[Entry] = &[
     Entry::of::<health::cleanup::Cleanup>(),
     Entry::of::<health::trends::Trends>(),
     Entry::of::<health::decisions::Decisions>(),
+    Entry::of::<security::audit::Audit>(),
+    Entry::of::<security::rule::Guide>(),
+    Entry::of::<security::triage::Decide>(),
     Entry::of::<supply::deps::Deps>(),
     Entry::of::<supply::licenses::Licenses>(),
     Entry::of::<supply::sbom::Sbom>(),

@@ -9,10 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::check_query;
 use super::impact::{nodes_in, nodes_of};
 use crate::answer::{Answer, BlindSpots, Mention, Page, RouteCard};
+use crate::audited::attack_surface;
 use crate::catalogue::Operation;
 use crate::session::Session;
 use crate::targets::{Others, choose};
 use crate::{Failure, Toolset};
+
+const DANGERS_DIVISOR: usize = 6;
 
 /// The entry points, each with its handler and guards: HTTP routes, commands and MCP tools.
 #[derive(Args, Deserialize, JsonSchema)]
@@ -27,6 +30,10 @@ pub(super) struct Routes {
     /// Only those that may run this symbol, file or folder, likeliest first
     #[arg(long, value_name = "TARGET")]
     reaching: Option<String>,
+    /// Only those that reach a security finding or a sensitive call, worst first
+    #[arg(long, conflicts_with_all = ["reaching", "tests"])]
+    #[serde(default)]
+    sensitive: bool,
     /// Also list the routes that tests set up
     #[arg(long, conflicts_with = "reaching")]
     #[serde(default)]
@@ -61,11 +68,15 @@ impl Operation for Routes {
                 "`tests` cannot be given with `reaching`".to_owned(),
             ));
         }
+        if self.sensitive && (self.tests || self.reaching.is_some()) {
+            return Err(Failure::Usage("`sensitive` cannot be given with `reaching` or `tests`".to_owned()));
+        }
         let graph: &Graph = session.graph()?;
         let wiring = Wiring::new(graph);
         let with_tests = self.tests.then(|| wiring.routes_with_tests());
         let table = with_tests.as_ref().unwrap_or_else(|| wiring.routes());
         let (mut routes, reaching, other_matches) = match &self.reaching {
+            None if self.sensitive => (attack_surface(session.project, graph)?, Some("a finding or a sensitive call".to_owned()), Others(Vec::new())),
             None => (
                 table
                     .all
@@ -171,7 +182,7 @@ impl Answer for Listed {
             (&a.path, &a.handler, &a.guards, &a.way) == (&b.path, &b.handler, &b.guards, &b.way)
         };
         let groups: Vec<&[RouteCard]> = self.routes.chunk_by(is_same).collect();
-        page.list(&groups, 1, |group| {
+        let describe = |group: &&[RouteCard]| {
             let (route, methods) = (
                 &group[0],
                 group
@@ -192,13 +203,22 @@ impl Answer for Listed {
                 guards => format!("  guards: {guards}"),
             };
             let unmounted = if route.mounted { "" } else { " [unmounted]" };
-            format!(
-                "  {methods} {}{unmounted}{}  {}{guards}",
-                route.path,
-                route.marks(),
-                route.handler
-            )
-        });
+            format!("  {methods} {}{unmounted}{}  {}{guards}", route.path, route.marks(), route.handler)
+        };
+        match self.routes.iter().any(|it| !it.dangers.is_empty()) {
+            false => page.list(&groups, 1, describe),
+            true => {
+                let shown = page.allow(groups.len(), 1);
+                for group in &groups[..shown] {
+                    let open = if group[0].guarded { "" } else { "  [unguarded]" };
+                    page.line(describe(group) + open);
+                    page.list(&group[0].dangers, DANGERS_DIVISOR, |it| format!("    {it}"));
+                }
+                if shown < groups.len() {
+                    page.line(format_args!("  +{} more", groups.len() - shown));
+                }
+            }
+        }
         if self.routes.iter().any(|it| !it.mounted) {
             page.line("unmounted: no application was seen to mount its router, so its path may have a prefix");
         }

@@ -24,6 +24,8 @@ const FILE_NAME: &str = "callweave.toml";
 /// About a page: enough for a function and its neighbours, and cheap enough to ask for often.
 const DEFAULT_MAX_TOKENS: usize = 2_000;
 
+const DEFAULT_RULES: &str = "callweave-rules";
+
 /// As a model's name, it sets aside the one that was pulled.
 pub(crate) const OFF: &str = "none";
 
@@ -45,6 +47,9 @@ pub(crate) struct Settings {
     /// The project's, in place of what its files say.
     pub license: Option<Expression>,
     pub deps_dev_url: Option<String>,
+    /// The folder of the project's own security rules, from the root.
+    pub rules: String,
+    pub disabled_rules: Vec<String>,
     /// By key, the file or the variable that last set it.
     origins: BTreeMap<&'static str, String>,
 }
@@ -185,6 +190,12 @@ const KEYS: &[Key] = &[
             let license = Expression::parse(text(value)?).filter(Expression::is_understood);
             let problem = || format!("must be an SPDX expression or \"proprietary\", not {value}");
             settings.license = Some(license.ok_or_else(problem)?);
+        name: "rules",
+        show: |it| Some(it.rules.clone()),
+        repository_may_set: true,
+        set: |settings, value| {
+            let folder = callweave_facts::join_path("", text(value)?).filter(|it| !it.is_empty());
+            settings.rules = folder.ok_or("must be a folder within the project")?;
             Ok(())
         },
     },
@@ -194,6 +205,11 @@ const KEYS: &[Key] = &[
         repository_may_set: false,
         set: |settings, value| {
             settings.deps_dev_url = Some(address(value)?);
+        name: "disabled_rules",
+        show: |it| Some(it.disabled_rules.join(", ")).filter(|it| !it.is_empty()),
+        repository_may_set: true,
+        set: |settings, value| {
+            settings.disabled_rules = texts(value)?;
             Ok(())
         },
     },
@@ -293,6 +309,8 @@ impl Settings {
             boundaries: Rules::default(),
             license: None,
             deps_dev_url: None,
+            rules: DEFAULT_RULES.to_owned(),
+            disabled_rules: Vec::new(),
             origins: BTreeMap::new(),
         };
         if let Ok(folders) = etcetera::choose_base_strategy() {

@@ -70,7 +70,7 @@ impl<'g> Sites<'g> {
             _ => {
                 called
                     .names
-                    .extend(outside.iter().map(|it| whole_name(&it.package, &it.name)));
+                    .extend(outside.iter().map(|it| whole_name(it, text)));
                 let names_imports = matches!(
                     self.facts.language.family(),
                     Family::Python | Family::JavaScript | Family::Go | Family::Rust

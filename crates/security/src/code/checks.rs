@@ -24,7 +24,7 @@ const LANGUAGES: [(&str, &str); 9] = [
     ("rust", "src/main.rs"),
 ];
 
-pub(super) fn label_of(language: Language) -> Option<&'static str> {
+pub fn label_of(language: Language) -> Option<&'static str> {
     let name = match language {
         Language::TypeScript | Language::Vue | Language::Svelte => "javascript",
         other => other.name(),
@@ -110,7 +110,7 @@ impl Checks {
     }
 
     /// What reading the YAML does not show to be wrong.
-    pub(crate) fn verify(&self) -> Result<(), String> {
+    pub fn verify(&self) -> Result<(), String> {
         if let Some(unknown) = self.languages().find(|it| example_path(it).is_none()) {
             return Err(format!(
                 "`{}` is not one of {}",

@@ -311,6 +311,8 @@ impl<'f, 'a> Flow<'f, 'a> {
             Expr::Name(word) | Expr::Member(_, word) if is_assigned => {
                 self.judge_setting(&word.text, &value, Some(word.line))
             }
+            // Ruby's setter.
+            Expr::Call(call) if let Some(word) = call.callee.word() => self.judge_setting(&word.text, &value, Some(word.line)),
             Expr::Index(_, key) if let Expr::Text(key) = &**key => {
                 self.judge_setting(key, &value, None)
             }

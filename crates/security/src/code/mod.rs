@@ -27,9 +27,9 @@ use callweave_wiring::sketch::Sketches;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-pub use self::checks::Checks;
+pub use self::checks::{Checks, label_of};
 pub(crate) use self::checks::example_path;
-use self::checks::{Book, label_of};
+use self::checks::Book;
 use self::functions::Analysis;
 use crate::{Hit, Rule, Scan, Severity};
 

@@ -1,5 +1,6 @@
 //! How a rule names what is called.
 
+use callweave_resolve::Outside;
 use serde::Deserialize;
 
 /// The packages of what every file has without an import.
@@ -74,13 +75,15 @@ pub(super) fn dotted(name: &str) -> String {
     name.replace("::", ".").replace(['/', '\\'], ".")
 }
 
-pub(super) fn whole_name(package: &str, name: &str) -> String {
+/// `written` is the name at the call, which is all that is known of what a JavaScript host provides.
+pub(super) fn whole_name(Outside { package, name }: &Outside, written: &str) -> String {
     let package = package.trim_start_matches("node:");
     match (
         GLOBAL_PACKAGES.contains(&package),
         name.strip_prefix("default.").unwrap_or(name),
     ) {
-        (true, name) => dotted(name),
+        (true, "") => dotted(written),
+(true, name) => dotted(name),
         (false, "" | "default") => dotted(package),
         (false, name) => dotted(&format!("{package}.{name}")),
     }

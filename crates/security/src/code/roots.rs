@@ -93,7 +93,7 @@ fn has_check(graph: &Graph, book: &Book<'_>, file: FileId) -> bool {
         |it: callweave_index::Link<'_>| match it.outside().filter(|it| !it.package.is_empty()) {
             Some(outside) => !chapter
                 .on(&Called {
-                    names: vec![whole_name(&outside.package, &outside.name)],
+                    names: vec![whole_name(outside, it.name())],
                     own: None,
                     is_method: true,
                 })

@@ -1,6 +1,6 @@
 use callweave_languages::Node;
 
-use super::lowerer::{Arguments, Lowerer, assign, each, of_kind, text};
+use super::lowerer::{Arguments, Lowerer, assign, each, index, of_kind, text};
 use super::{BLOCK, Declaration, Expr, Kind, Parameter};
 
 pub(super) fn lower(l: &Lowerer<'_>, node: Node<'_>) -> Expr {
@@ -27,6 +27,7 @@ pub(super) fn lower(l: &Lowerer<'_>, node: Node<'_>) -> Expr {
                 _ => l.first(node),
             }
         }
+        "indexing_expression" => index(l.first(node), l.of(node.part("indexing_suffix"))),
         "as_expression" | "variable_declaration" => l.first(node),
         "annotation" => l.of(node.children().next_back()),
         "call_expression" | "constructor_invocation" => {

@@ -113,6 +113,14 @@ pub(super) fn write(report: &Report, page: &mut Page) {
     }
     faults(page, "Broken", &report.broken, 1);
     architecture(page, &report.architecture, 2);
+    if let Some(summary) = report.security.summary() {
+        page.gap();
+        page.line(format_args!("### Security: {summary}"));
+        page.gap();
+        page.list(&report.security.added, 2, |it| {
+            format!("- {} {} {}: {}", it.severity.name(), code(&it.rule), code(&format!("{}:{}", it.file, it.line)), prose(&it.message))
+        });
+    }
     faults(
         page,
         "Not edited, and now leading elsewhere",

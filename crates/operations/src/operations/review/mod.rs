@@ -5,11 +5,13 @@ mod report;
 use callweave_history::Repository;
 use callweave_impact::Level;
 use callweave_index::Patch;
+use callweave_security::Severity;
 use clap::{Args, ValueEnum};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::report::Report;
+use crate::audited::Delta;
 use crate::catalogue::Operation;
 use crate::input::read_input;
 use crate::session::Session;
@@ -37,7 +39,7 @@ pub(super) struct Review {
     #[arg(long, value_name = "FILE", value_parser = read_input, conflicts_with_all = ["staged", "base"])]
     #[arg(help = "Review a unified diff, whether or not it is applied; - reads standard input")]
     diff: Option<String>,
-    /// Exit with 1 if a place or a boundary is broken; another level adds a breaking API change, a new cycle, or that risk
+    /// Exit with 1 if a place or a boundary is broken, or a high security finding is added; another level adds a breaking API change, a new cycle, or that risk
     #[arg(long, value_name = "LEVEL")]
     #[serde(skip)]
     fail_on: Option<Gate>,
@@ -62,7 +64,13 @@ enum Gate {
 impl Gate {
     fn is_tripped(self, report: &Report) -> bool {
         let reaches = |level| !report.files.is_empty() && report.risk.level >= level;
+        let least = match self {
+            Self::Low => Severity::Low,
+            Self::Medium => Severity::Medium,
+            _ => Severity::High,
+        };
         !report.broken.is_empty()
+            || report.security.added.iter().any(|it| it.severity >= least)
             || !report.architecture.new_violations.is_empty()
             || match self {
                 Self::Cycles => !report.architecture.new_cycles.is_empty(),
@@ -171,7 +179,8 @@ impl Operation for Review {
         let unchanged: Vec<_> = named
             .filter(|&it| comparison.changed(it).is_none())
             .collect();
-        let mut report = Report::of(session.project, &comparison, &unchanged, scope);
+        let security = Delta::of(session.project, &comparison)?;
+        let mut report = Report::of(session.project, &comparison, &unchanged, scope, security);
         sides.check()?;
         report.is_markdown = self.markdown;
         report.failed = self.fail_on.is_some_and(|it| it.is_tripped(&report));

@@ -17,6 +17,7 @@ use crate::answer::{
     Answer, BlindSpots, Card, Fault, Mention, Page, RouteCard, Site, TestPlan, count, risk_line,
     sites_of, write_faults, write_sites,
 };
+use crate::audited::Delta;
 use crate::measured::{Coverage, Measured};
 
 /// The risk is the highest of any one symbol's. Only so many, the most used, are scored.
@@ -36,6 +37,7 @@ pub(in crate::operations) struct Report {
     pub(super) retargeted: Vec<Fault>,
     #[serde(flatten)]
     pub(super) architecture: Architecture,
+    pub(super) security: Delta,
     /// Production code first.
     pub(super) changes: Vec<Changed>,
     /// Those that may run what changed, likeliest first.
@@ -86,6 +88,7 @@ impl Report {
         comparison: &Comparison<'g>,
         unchanged: &[FileId],
         scope: String,
+        security: Delta,
     ) -> Self {
         let graph: &'g Graph = comparison.after;
         let measured = Measured::new(project, graph);
@@ -143,6 +146,7 @@ impl Report {
                 &measured,
             ),
             broken,
+            security,
             retargeted,
             architecture: Architecture::of(comparison, &project.settings.boundaries),
             changes,
@@ -315,6 +319,7 @@ impl Answer for Report {
         }
         write_faults(page, &self.broken, 1);
         self.architecture.write(page, RETARGETED_DIVISOR);
+        self.security.write(page, RETARGETED_DIVISOR);
         if !self.retargeted.is_empty() {
             page.line(format_args!(
                 "not edited, and now leading elsewhere: {}",

@@ -15,6 +15,7 @@ use self::folder::FolderView;
 use self::history::HistoryView;
 use self::symbol::SymbolView;
 use crate::answer::{Answer, Page};
+use crate::audited::Exposure;
 use crate::catalogue::Operation;
 use crate::documents::{self, Documented};
 use crate::measured::{Coverage, Flaky, Measured};
@@ -59,6 +60,8 @@ struct View {
     flaky: Option<Flaky>,
     #[serde(skip_serializing_if = "Option::is_none")]
     history: Option<HistoryView>,
+    #[serde(flatten)]
+    exposure: Option<Exposure>,
     other_matches: Others,
 }
 
@@ -122,6 +125,7 @@ impl Operation for Show {
                 coverage: node.and_then(|it| measured.coverage(it)),
                 flaky: node.and_then(|it| measured.flaky(it.symbol?)),
                 history,
+                exposure: node.and_then(|it| Exposure::of(session.project, graph, it)),
                 other_matches,
             });
         }
@@ -131,6 +135,7 @@ impl Operation for Show {
                 coverage: None,
                 flaky: None,
                 history: None,
+                exposure: None,
                 other_matches,
             };
             targets.insert(position, view);
@@ -178,6 +183,7 @@ impl Answer for Views {
                 .iter()
                 .for_each(|it| page.line(format_args!("coverage: {it}")));
             view.flaky.iter().for_each(|it| page.line(it));
+            view.exposure.iter().for_each(|it| it.write(page));
             view.history.iter().for_each(|it| it.write(page));
             view.other_matches.write(page);
         }

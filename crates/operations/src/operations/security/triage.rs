@@ -1,0 +1,99 @@
+use callweave_history::Repository;
+use callweave_notes::{Notes, Triage};
+use callweave_secrets::{Origin, masked};
+use clap::{Args, ValueEnum};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::answer::{Answer, Page};
+use crate::audited::{Auditor, OPEN, Reported, Scope};
+use crate::catalogue::{Access, Operation};
+use crate::session::Session;
+use crate::{Failure, Toolset};
+
+const MOST_REASON_BYTES: usize = 2_000;
+const MOST_NAME_BYTES: usize = 200;
+/// A shorter start of a fingerprint could be a slip that happens to match.
+const LEAST_DIGITS: usize = 6;
+
+/// Record that a security finding is false or accepted, with who, when and why. It then no longer counts.
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(in crate::operations) struct Decide {
+    /// Its fingerprint, as `audit` prints it after #, or its FILE:LINE
+    finding: String,
+    verdict: Verdict,
+    /// Why
+    #[arg(long, value_name = "TEXT")]
+    reason: String,
+    /// Who decides [default: the repository's user.name, or the account's name]
+    #[arg(long, value_name = "NAME")]
+    by: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Verdict {
+    FalsePositive,
+    Accepted,
+    /// Takes an earlier verdict back
+    Open,
+}
+
+#[derive(Serialize)]
+pub(in crate::operations) struct Decided {
+    finding: Reported,
+    verdict: String,
+    author: String,
+}
+
+fn bounded(what: &str, text: &str, most: usize) -> Result<String, Failure> {
+    let line = Vec::from_iter(text.split_whitespace()).join(" ");
+    match line.len() {
+        length if (1..=most).contains(&length) => Ok(masked(&line, Origin::Answer).into_owned()),
+        _ => Err(Failure::Usage(format!("the {what} must have from 1 to {most} bytes"))),
+    }
+}
+
+impl Operation for Decide {
+    const NAME: &str = "triage";
+    const TOOLSET: Option<Toolset> = None;
+    const ACCESS: Access = Access::Writes;
+    type Answer = Decided;
+
+    fn run(&self, session: &Session<'_>) -> Result<Decided, Failure> {
+        let (project, graph) = (session.project, session.graph()?);
+        let reason = bounded("reason", &self.reason, MOST_REASON_BYTES)?;
+        let account = || ["USER", "USERNAME"].into_iter().find_map(|it| std::env::var(it).ok());
+        let author = self.by.clone().or(Repository::open(&project.root)?.and_then(|it| it.user())).or_else(account);
+        let author = bounded("name after --by", &author.unwrap_or_default(), MOST_NAME_BYTES)?;
+        let files = Vec::from_iter(graph.files().listed().map(|it| it.0));
+        let (mut found, _) = Auditor::new(project, graph, Scope::All)?.audit(graph, &files);
+        let wanted = self.finding.trim().trim_start_matches('#');
+        found.retain(|it| wanted.len() >= LEAST_DIGITS && it.fingerprint.starts_with(wanted) || wanted == format!("{}:{}", it.file, it.line));
+        if found.len() > 1 {
+            let listed = Vec::from_iter(found.iter().map(|it| format!("{} ({})", it.fingerprint, it.rule))).join(", ");
+            return Err(Failure::Usage(format!("several findings match; give one of {listed}")));
+        }
+        let finding = found.pop().ok_or_else(|| Failure::NoTarget {
+            target: self.finding.clone(),
+            nearest: Vec::new(),
+            advice: ": give the fingerprint or the FILE:LINE of a finding that `audit --suppressed` lists".to_owned(),
+        })?;
+        let verdict = match self.verdict {
+            Verdict::FalsePositive => "false-positive",
+            Verdict::Accepted => "accepted",
+            Verdict::Open => OPEN,
+        };
+        let triage = Triage { verdict: verdict.to_owned(), reason, author, date: String::new() };
+        Notes::open(&project.notes_folder()?)?.add_triage(&finding.fingerprint, &finding.rule, &finding.file, &triage)?;
+        Ok(Decided { finding, verdict: triage.verdict, author: triage.author })
+    }
+}
+
+impl Answer for Decided {
+    fn write(&self, page: &mut Page) {
+        page.line(&self.finding);
+        page.line(format_args!("now {}, by {}", self.verdict, self.author));
+    }
+}
