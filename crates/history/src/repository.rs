@@ -48,7 +48,11 @@ impl Repository {
 
     /// `user.name` in git's settings.
     pub fn user(&self) -> Option<String> {
-        let name = self.inner.config_snapshot().string("user.name")?.to_string();
+        let name = self
+            .inner
+            .config_snapshot()
+            .string("user.name")?
+            .to_string();
         Some(crate::addresses::masked_name(&name))
     }
 

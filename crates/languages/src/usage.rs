@@ -22,6 +22,8 @@ pub struct Usage {
     /// What starts the lookup of a file's own name, when that name is computed. One that a whole string follows
     /// does not count.
     pub lookups: &'static [&'static str],
+    /// Whether a function may be called in another case than it is defined in.
+    pub ignores_case: bool,
     pub hooks: Hooks,
     /// From where a definition can be named.
     pub reach: fn(&FileFacts, &Definition) -> Reach,
@@ -46,6 +48,7 @@ impl Usage {
         is_duck_typed: false,
         is_reflective: true,
         lookups: &[],
+        ignores_case: false,
         hooks: Hooks::Inherited,
         reach: |_, _| Reach::Project,
         inert: "",

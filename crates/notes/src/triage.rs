@@ -27,14 +27,28 @@ impl Notes {
             let mut latest = BTreeMap::new();
             let mut rows = query.query([])?;
             while let Some(row) = rows.next()? {
-                latest.insert(row.get(0)?, Triage { verdict: row.get(1)?, reason: row.get(2)?, author: row.get(3)?, date: row.get(4)? });
+                latest.insert(
+                    row.get(0)?,
+                    Triage {
+                        verdict: row.get(1)?,
+                        reason: row.get(2)?,
+                        author: row.get(3)?,
+                        date: row.get(4)?,
+                    },
+                );
             }
             Ok(latest)
         };
         read().map_err(|it| self.failure(it))
     }
 
-    pub fn add_triage(&self, fingerprint: &str, rule: &str, path: &str, triage: &Triage) -> Result<(), Error> {
+    pub fn add_triage(
+        &self,
+        fingerprint: &str,
+        rule: &str,
+        path: &str,
+        triage: &Triage,
+    ) -> Result<(), Error> {
         let added = self.connection.execute(
             "INSERT INTO triage (fingerprint, rule, path, verdict, reason, author) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
             (fingerprint, rule, path, &triage.verdict, &triage.reason, &triage.author),

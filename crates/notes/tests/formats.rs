@@ -142,14 +142,27 @@ fn format_4_opens_whole_and_the_latest_triage_stands() {
     let notes = Notes::open(folder.path()).unwrap();
     assert_has_measurements(&notes);
     let mut triage = notes.triage().unwrap().remove("00ff").unwrap();
-    let fields = [&triage.verdict, &triage.reason, &triage.author, &triage.date];
+    let fields = [
+        &triage.verdict,
+        &triage.reason,
+        &triage.author,
+        &triage.date,
+    ];
     assert_eq!(fields, ["accepted", "a checksum", "test", "2026-12-23"]);
     triage.verdict = "open".into();
-    notes.add_triage("00ff", "weak-hash", "a.py", &triage).unwrap();
+    notes
+        .add_triage("00ff", "weak-hash", "a.py", &triage)
+        .unwrap();
     assert_eq!(notes.triage().unwrap()["00ff"].verdict, "open");
 
     let folder = stored(include_str!("formats/3.sql"));
-    assert!(Notes::open(folder.path()).unwrap().triage().unwrap().is_empty());
+    assert!(
+        Notes::open(folder.path())
+            .unwrap()
+            .triage()
+            .unwrap()
+            .is_empty()
+    );
 }
 
 #[test]

@@ -28,7 +28,7 @@ pub use entries::{EntryPoint, entry_points};
 pub use filter::Filter;
 pub use names::{NameMatch, by_filter, by_name, nearest_names};
 pub use passages::Passage;
-pub use pattern::{by_pattern, by_pattern_in};
+pub use pattern::{by_pattern, by_pattern_in, is_pattern};
 pub use ranking::{Hint, RankedFile, Ranking, rank};
 pub use structure::Structure;
 pub use target::{Target, find_targets};

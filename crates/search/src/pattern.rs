@@ -95,6 +95,12 @@ impl Syntax {
     }
 }
 
+/// Whether a pattern is one piece of code in the language of a path.
+pub fn is_pattern(path: &str, pattern: &str) -> bool {
+    let grammar = grammar_of(path).filter(|_| pattern.len() <= MOST_PATTERN_BYTES);
+    on_workers(|| grammar.is_some_and(|it| Syntax(it).compile(pattern).is_some()))
+}
+
 /// The first line of each match, by path and line.
 pub fn by_pattern<'g>(
     graph: &'g Graph,

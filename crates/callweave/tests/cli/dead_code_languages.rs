@@ -9,6 +9,7 @@ fn assert_dead(files: &[(&str, &str)], expected: &[&str]) {
     let scratch = Scratch::new(files);
     let found = scratch.json(&["dead-code", "--confidence", "medium"]);
     let all = [listed(&found["symbols"]), listed(&found["files"])].concat();
+    assert_eq!(listed(&found["dependencies"]), [""; 0]);
     assert_eq!(
         all,
         expected,
@@ -295,12 +296,72 @@ fn php_ruby_and_bash() {
     let php = "<?php\nclass Shop {\n public function open() { $this->used(); usort($a, [$this, 'byName']); }\n private function used() {}\n private function byName() {}\n private function unused() {}\n private function __clone() {}\n}\n";
     assert_dead(&[("Shop.php", php)], &["high Shop::unused"]);
     let ruby = "class Shop\n  before_action :check\n  def open\n    used?\n  end\n\n  private\n\n  def used?; end\n  def check; end\n  def unused!; end\n  def method_missing(*); end\nend\n";
-    assert_dead(&[("shop.rb", ruby)], &["high Shop.unused!"]);
+    assert_dead(&[("shop.rb", ruby)], &["medium Shop.unused!"]);
     assert_dead(
         &[(
             "run.sh",
             "#!/bin/sh\nclean() { :; }\nused() { :; }\ntrap clean EXIT\nused\n",
         )],
         &[],
+    );
+}
+
+#[test]
+fn rust_that_a_build_a_derive_or_an_attribute_uses() {
+    let main = r#"
+include!("included.rs");
+include!(concat!(env!("OUT_DIR"), "/made.rs"));
+fn for_generated() {}
+fn for_included() {}
+#[cfg_attr(unix, global_allocator)]
+static ALLOCATOR: Fast = Fast;
+#[cfg_attr(any(unix, windows), inline)]
+fn only_inlined() {}
+#[derive(Debug, Builder)]
+struct Options;
+#[derive(Debug, Clone)]
+struct Plain;
+#[derive(serde::Deserialize)]
+struct Order { #[serde(with = "date")] day: u8 }
+mod date {
+    pub fn deserialize() {}
+}
+#[allow(dead_code)]
+impl Order {
+    fn spare(&self) {}
+}
+mod allowed;
+fn main() { from_included(); OptionsBuilder::default(); my_routes_v3::all::<Order>(); }
+"#;
+    assert_dead(
+        &[
+            (
+                "Cargo.toml",
+                "[package]\nname = 'shop'\nedition = '2024'\n[dependencies]\nmy_routes_v3 = '1'\n",
+            ),
+            (
+                "build.rs",
+                "fn main() { write(); }\nfn write() { quote! { for_generated() }; }\n",
+            ),
+            ("src/main.rs", main),
+            ("src/included.rs", "fn from_included() { for_included() }\n"),
+            (
+                "src/allowed.rs",
+                "#![allow(dead_code)]\nfn spare_too() {}\n",
+            ),
+        ],
+        &["high Plain", "high only_inlined"],
+    );
+}
+
+#[test]
+fn another_case_an_outside_base_or_a_page_may_reach_what_is_private() {
+    let php = "<?php\nclass Shop {\n public function open() { $this->wordWrap(); }\n private function wordwrap() {}\n}\n";
+    let ruby = "class Chart < Graph::Base\n  private\n\n  def start_svg\n    super\n  end\nend\n";
+    assert_dead(&[("Shop.php", php), ("chart.rb", ruby)], &[]);
+    let script = ("player.js", "function onPlayerReady() {}\nload();\n");
+    assert_dead(
+        &[("callweave.toml", "library = false"), script],
+        &["medium onPlayerReady"],
     );
 }

@@ -3,6 +3,8 @@
 mod advisories;
 mod advisories_database;
 mod advisories_online;
+mod audit;
+mod audit_flow;
 mod boundaries;
 mod budgets;
 mod checkouts;

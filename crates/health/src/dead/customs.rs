@@ -2,7 +2,7 @@
 
 use callweave_facts::{
     DefinitionFlags, DefinitionId, DefinitionKind, FileFacts, Owner, Reference, ReferenceKind,
-    Term, TermId, Visibility,
+    ScopeId, Term, TermId, Visibility,
 };
 use callweave_languages::customs_of;
 use callweave_languages::usage::{Hooks, Loading, Reach, Start};
@@ -20,15 +20,23 @@ struct Customs<'c, 'g> {
     unit: &'c Unit<'g>,
     ties: &'c mut Vec<Tie>,
     overriding: FxHashSet<DefinitionId>,
+    file_attributes: String,
 }
 
 pub(super) fn tie(units: &Units<'_>, unit: &Unit<'_>, ties: &mut Vec<Tie>) {
     let overriding = overriding(units, unit);
+    let inner = unit
+        .text
+        .as_str()
+        .lines()
+        .filter_map(|it| it.trim_start().strip_prefix("#!["));
+    let file_attributes = inner.flat_map(|it| ["#[", it]).collect();
     let mut customs = Customs {
         units,
         unit,
         ties,
         overriding,
+        file_attributes,
     };
     if !matches!(
         unit.usage.loading,
@@ -78,7 +86,11 @@ impl<'g> Customs<'_, 'g> {
             self.add(node, holder, Why::Structure);
         }
         let around = holder.unwrap_or(unit.top());
+        let is_main = name == "main"
+            && unit.standing.start == Some(Start::Program)
+            && !unit.usage.is_duck_typed;
         if unit.standing.start == Some(Start::Declarations)
+            || is_main
             || item.is_member && name.eq_ignore_ascii_case("main") && !unit.usage.is_duck_typed
         {
             return self.add(Node::WORLD, node, Why::Use);
@@ -110,6 +122,7 @@ impl<'g> Customs<'_, 'g> {
             self.add(Node::WORLD, node, Why::Use);
         } else if is_implicit
             || (unit.usage.is_kept)(name, head)
+            || (unit.usage.is_kept)("", &self.attributes_around(id))
             || self.is_decorated(id)
             || self.serves_outside(id)
             || self.sets_up_header(id)
@@ -135,7 +148,8 @@ impl<'g> Customs<'_, 'g> {
         }
         if item.is_member
             && definition.kind.is_function()
-            && definition.visibility != Visibility::Private
+            && (definition.visibility != Visibility::Private
+                || !customs_of(unit.facts.language).guards_members && unit.usage.is_reflective)
         {
             let why = if is_offered {
                 Why::Structure
@@ -175,6 +189,35 @@ impl<'g> Customs<'_, 'g> {
         &text[start..text[end..].find('\n').map_or(text.len(), |it| end + it)]
     }
 
+    /// Those of the file, and of each block that a definition stands in.
+    fn attributes_around(&self, id: DefinitionId) -> String {
+        let text = self.unit.text;
+        if self.unit.usage.hooks != Hooks::Declared {
+            return String::new();
+        }
+        let indent = |line: &str| line.len() - line.trim_start().len();
+        let own = self.unit.facts[id].first_line;
+        let (mut margin, mut is_above_block, mut found) =
+            (indent(text.line(own)), false, self.file_attributes.clone());
+        for line in (1..own)
+            .rev()
+            .map(|it| text.line(it))
+            .filter(|it| !it.trim().is_empty())
+        {
+            let is_attribute = line.trim_start().starts_with("#[");
+            if indent(line) < margin {
+                (margin, is_above_block) = (indent(line), true);
+            } else if is_above_block && is_attribute {
+                found.push_str(line);
+            } else if margin == 0 {
+                break;
+            } else {
+                is_above_block = false;
+            }
+        }
+        found
+    }
+
     fn is_decorated(&self, id: DefinitionId) -> bool {
         let (facts, definition) = (self.unit.facts, &self.unit.facts[id]);
         let terms = facts.terms_in(definition.decorators).iter();
@@ -182,7 +225,7 @@ impl<'g> Customs<'_, 'g> {
             .head(id)
             .lines()
             .filter_map(|it| it.trim_start().strip_prefix("#["));
-        let attributes = attributes.map(|it| it.split(['(', ']', '=', ' ']).next().unwrap_or(it));
+        let attributes = attributes.flat_map(attribute_names);
         let mut names = (terms.map(|&it| last_name(facts, it)))
             .chain(attributes.filter_map(|it| it.rsplit([':', '\\']).next()));
         names.any(|it| !self.unit.usage.is_inert(it))
@@ -225,12 +268,30 @@ impl<'g> Customs<'_, 'g> {
                     }
                 }
         };
+        // A script that neither imports nor exports shares its functions with the page.
+        let is_global = || {
+            let facts = unit.facts;
+            facts.exports != definition.scope
+                && facts.exports != ScopeId::ROOT
+                && facts.members(facts.exports).is_empty()
+                && facts.specifiers().next().is_none()
+                && definition.parent.is_none()
+        };
         match definition.visibility {
             Visibility::Public if is_method && unit.usage.hooks == Hooks::Structural => {
                 Some(Doubt::OutsideInterface)
             }
             Visibility::Public if unit.usage.is_reflective => Some(Doubt::Reflected),
             Visibility::Internal if unit.usage.is_reflective => Some(Doubt::Visible),
+            // Where a private method can override, a class may also be another package's, opened again.
+            Visibility::Private
+                if is_method
+                    && !customs_of(unit.facts.language).guards_members
+                    && unit.usage.is_reflective =>
+            {
+                Some(Doubt::Visible)
+            }
+            Visibility::Public if is_global() => Some(Doubt::Visible),
             Visibility::Public if is_method && unit.usage.is_duck_typed => Some(Doubt::Protocol),
             _ if definition.flags.contains(DefinitionFlags::ABSTRACT)
                 || holder == Some(DefinitionKind::Trait) =>
@@ -379,6 +440,28 @@ impl<'g> Customs<'_, 'g> {
             }
         }
     }
+}
+
+/// What follows `#[` names: itself, what it derives, or what it gives under a condition.
+fn attribute_names(text: &str) -> Vec<&str> {
+    let (name, rest) = text.split_once('(').unwrap_or((text, ""));
+    let first = |it| str::split(it, ['(', ')', ']', '=', ' ']).find(|it| !it.is_empty());
+    let mut depth = 0;
+    let mut listed = rest.split(|it| {
+        depth += i32::from(it == '(') - i32::from(it == ')');
+        it == ',' && depth == 0
+    });
+    let names: Vec<&str> = match name {
+        "derive" => listed.filter_map(first).collect(),
+        "cfg_attr" => listed
+            .by_ref()
+            .skip(1)
+            .flat_map(|it| attribute_names(it.trim()))
+            .collect(),
+        _ => Vec::from_iter(first(name)),
+    };
+    // A list that goes on over several lines is not read, and so is not taken to be inert.
+    if names.is_empty() { vec![name] } else { names }
 }
 
 /// Whether some text starts with a string that is a whole argument or index.

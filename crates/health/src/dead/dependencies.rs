@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use callweave_facts::{FileId, FileRole, file_name};
 use callweave_index::Graph;
-use callweave_index::words::{Word, identifiers};
+use callweave_index::words::{Word, identifiers, parts};
 use callweave_languages::usage::Dependency;
 use rustc_hash::FxHashSet;
 
@@ -65,8 +65,10 @@ fn is_spelled(
     spelling: &str,
 ) -> bool {
     let wanted = plain(spelling);
-    let parts = identifiers(spelling).flat_map(|it| it.1.split('_'));
-    let lists = parts
+    let words = identifiers(spelling)
+        .flat_map(|it| parts(it.1))
+        .filter(|it| !it.contains(char::is_numeric));
+    let lists = words
         .filter(|it| it.len() > 1)
         .map(|it| graph.files_with(Word::of(it)));
     let Some(holders) = lists.min_by_key(Vec::len) else {

@@ -97,7 +97,7 @@ pub(super) fn tie(units: &Units<'_>, web: &mut Web) {
             own.into_iter()
                 .flatten()
                 .for_each(|it| audiences.entry((key, it)).or_default().push(loose.len()));
-            sought.add_name(key);
+            sought.add_name(key, usage.ignores_case);
             loose.push(Loose {
                 name,
                 node,

@@ -24,6 +24,7 @@ mod web;
 use callweave_documents::Library;
 use callweave_facts::FileId;
 use callweave_index::{Graph, Symbol, on_workers};
+use callweave_languages::usage::Loading;
 use callweave_search::entry_points;
 use callweave_wiring::Wiring;
 use rayon::prelude::*;
@@ -139,6 +140,13 @@ fn tie_unloaded_files(units: &Units<'_>, web: &mut Web) {
     for unit in unloaded.filter(|it| holds[it.top().index()] < Hold::Offered) {
         let why = Why::Doubt(Doubt::Unloaded, None);
         web.ties.push(Tie::new(Node::WORLD, unit.open(), why));
+        // One that no module declares can only be included whole, or read as data.
+        if unit.usage.loading == Loading::ByDeclaration && !is_wanted[unit.top().index()] {
+            (web.ties).extend(
+                unit.ids()
+                    .map(|it| Tie::new(unit.open(), unit.node(it), Why::Structure)),
+            );
+        }
     }
 }
 

@@ -38,8 +38,8 @@ const IDLE_NAMES: [&str; 6] = [
 ];
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 /// What stands between a piece of a name and the rest of it, in a string.
-const BEFORE_A_HOLE: [&str; 10] = [
-    "{", "$", "%s", "%(", "#{", "\" +", "' +", "\"+", "'+", "' .",
+const BEFORE_A_HOLE: [&str; 13] = [
+    "'.", "\".", "\" .", "{", "$", "%s", "%(", "#{", "\" +", "' +", "\"+", "'+", "' .",
 ];
 const AFTER_A_HOLE: [&str; 6] = ["}", "+ \"", "+ '", "+\"", "+'", ". '"];
 /// A line is judged by its start. One of data may be megabytes long.
@@ -51,7 +51,11 @@ pub(super) fn key_of(name: &str) -> Option<&str> {
 }
 
 #[derive(Default)]
-pub(super) struct Sought<'g>(FxHashMap<&'g str, Meanings<'g>>);
+pub(super) struct Sought<'g>(
+    FxHashMap<&'g str, Meanings<'g>>,
+    /// The names in which case does not matter, by their lower case.
+    FxHashMap<String, &'g str>,
+);
 
 #[derive(Default)]
 struct Meanings<'g> {
@@ -61,7 +65,9 @@ struct Meanings<'g> {
 }
 
 impl<'g> Sought<'g> {
-    pub fn add_name(&mut self, key: &'g str) {
+    pub fn add_name(&mut self, key: &'g str, ignores_case: bool) {
+        self.1
+            .extend(ignores_case.then(|| (key.to_lowercase(), key)));
         self.0.entry(key).or_default().is_name = true;
     }
 
@@ -140,7 +146,18 @@ pub(super) fn search<'g>(units: &Units<'_>, sought: &Sought<'g>, file: FileId) -
                 .0
                 .get_key_value(&word[word.strip_prefix('_')?.find("__")? + 1..])
         };
-        let meant = sought.0.get_key_value(word).or_else(unmangled);
+        let folded = || {
+            sought.0.get_key_value(
+                *facts
+                    .filter(|it| usage_of(it.language).ignores_case)
+                    .and_then(|_| sought.1.get(&word.to_lowercase()))?,
+            )
+        };
+        let meant = sought
+            .0
+            .get_key_value(word)
+            .or_else(unmangled)
+            .or_else(folded);
         if meant.is_none() && fragment.is_none() {
             continue;
         }

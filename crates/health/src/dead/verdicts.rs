@@ -83,7 +83,11 @@ pub(super) fn of<'g>(units: &Units<'g>, web: &Web) -> Verdicts<'g> {
             }
             symbols.push((unit.symbol(units.graph, id), verdict));
         }
-        files.extend(of_file.map(|it| (unit.file, it)));
+        files.extend(
+            of_file
+                .filter(|_| !is_for_tests(&unit.facts.path))
+                .map(|it| (unit.file, it)),
+        );
     }
     symbols.sort_by_key(|(_, it)| (Reverse(it.confidence), it.kind, Reverse(it.lines)));
     files.sort_by_key(|(_, it)| (Reverse(it.confidence), it.kind, Reverse(it.lines)));

@@ -3,7 +3,9 @@
 use crate::usage::Usage;
 
 /// Private methods that Unity, ASP.NET and the like call by name.
-const CALLED: [&str; 9] = [
+const CALLED: [&str; 11] = [
+    "Reset",
+    "PrintMembers",
     "On",
     "Page_",
     "Application_",

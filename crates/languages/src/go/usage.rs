@@ -5,7 +5,7 @@ use callweave_resolve::Tree;
 
 use crate::customs::text_of;
 use crate::paths::in_folder;
-use crate::usage::{Dependency, Hooks, Package, Reach, Usage};
+use crate::usage::{Dependency, Hooks, Package, Reach, Start, Usage};
 
 const MANIFEST: &str = "go.mod";
 
@@ -16,6 +16,7 @@ pub(super) static USAGE: Usage = Usage {
         let is_main = |line: &str| line.split_whitespace().take(2).eq(["package", "main"]);
         path.split('/').any(|it| it == "internal") || text.lines().any(is_main)
     },
+    start: |_, text| text.contains("//go:build mage").then_some(Start::Loaded),
     is_reflective: false,
     hooks: Hooks::Structural,
     reach: |_, it| match it.visibility {

@@ -15,9 +15,9 @@ const LOADED_FOLDERS: &str = "pages routes layouts middleware plugins composable
     functions public static stories types";
 const LOADED_FILES: &str = "page layout route loading error not-found global-error template default middleware \
     instrumentation sitemap robots manifest opengraph-image icon root app App hooks entry gulpfile Gruntfile \
-    Makefile gatsby-node gatsby-browser gatsby-ssr service-worker sw worker setupTests setupProxy";
+    Makefile gatsby-node gatsby-browser gatsby-ssr service-worker sw worker setupTests setupProxy proxy mdx-components";
 /// What a compiler or a framework imports on the code's behalf.
-const UNNAMED: &str = "tslib typescript react react-dom vue svelte core-js regenerator-runtime @babel/runtime \
+const UNNAMED: &str = "tslib typescript next nuxt react react-dom vue svelte core-js regenerator-runtime @babel/runtime \
     @swc/helpers reflect-metadata rxjs zone.js sharp sass postcss autoprefixer tailwindcss pg mysql2 sqlite3 \
     class-transformer @nestjs/platform-express @emotion/react @emotion/styled graphql";
 /// What Node's streams and the browser's custom elements call.
@@ -53,6 +53,7 @@ fn start(path: &str, text: &str) -> Option<Start> {
     if name.contains(".d.") || text.contains("declare global") || text.contains("declare module") {
         Some(Start::Declarations)
     } else if stem.starts_with('+')
+        || path.starts_with("modules/")
         || lists(LOADED_FILES, stem)
         || parts.any(|it| matches!(it, "config" | "conf" | "stories" | "setup" | "worker"))
         || (path.split('/')).any(|it| it.starts_with('.') || lists(LOADED_FOLDERS, it))

@@ -10,6 +10,8 @@ pub(super) static USAGE: Usage = Usage {
     is_kept: |name, head| {
         matches!(name, "serialVersionUID" | "readObjectNoData" | "iterator")
             || name.starts_with("component")
+            // A mapper finds even a private accessor by its property's name.
+            || ["get", "set"].iter().any(|it| name.strip_prefix(it).is_some_and(|it| it.starts_with(char::is_uppercase)))
             || (head.split_whitespace()).any(|it| {
                 matches!(
                     it,

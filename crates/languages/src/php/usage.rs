@@ -12,6 +12,7 @@ pub(super) static USAGE: Usage = Usage {
     manifests: &[MANIFEST],
     package,
     is_duck_typed: true,
+    ignores_case: true,
     inert: "Exception RuntimeException InvalidArgumentException ReturnTypeWillChange",
     lookups: &[
         "$this->$",

@@ -19,7 +19,7 @@ const PUBLISHED: [&str; 6] = [
     "repository",
     "homepage",
 ];
-const LOADED_FILES: &str = "conf setup noxfile fabfile tasks dodo conftest wsgi asgi settings local_settings urls \
+const LOADED_FILES: &str = "conf celeryconfig setup noxfile fabfile tasks dodo conftest wsgi asgi settings local_settings urls \
     admin apps models sitecustomize usercustomize gunicorn locustfile hatch_build lambda_function handler";
 const LOADED_FOLDERS: &str =
     "migrations versions alembic commands templatetags settings locale plugins dags";
@@ -144,6 +144,7 @@ fn required(requirement: &str, manifest: &str, text: &str) -> Option<Dependency>
     let joined = plain.replace('-', "");
     let others = (known.filter(|it| it.0 == plain).map(|it| it.1))
         .chain(bare.into_iter().chain(cut).flatten())
+        .chain(plain.starts_with("google-").then_some("google"))
         .chain([&*joined]);
     dependency.spellings.extend(others.map(str::to_owned));
     if rest.contains(';') {

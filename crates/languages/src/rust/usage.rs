@@ -26,8 +26,9 @@ pub(super) static USAGE: Usage = Usage {
         Visibility::Private if !declares_modules(facts) => Reach::File,
         _ => Reach::Project,
     },
-    inert: "inline cold must_use track_caller derive cfg cfg_attr doc allow warn deny expect forbid deprecated repr \
-        non_exhaustive serde skip instrument async_trait macro_use error target_feature",
+    inert: "inline cold must_use track_caller cfg doc allow warn deny expect forbid deprecated repr \
+        non_exhaustive serde skip instrument async_trait macro_use error target_feature Debug Clone Copy PartialEq Eq \
+        PartialOrd Ord Hash Default Serialize Deserialize Error",
     is_kept: |name, head| {
         let is_allowed = |lint: &str| {
             let mut attributes = head
@@ -36,7 +37,9 @@ pub(super) static USAGE: Usage = Usage {
                 .filter_map(|it| it.split(']').next());
             attributes.any(|it| it.split(['(', ')', ',', ' ']).any(|it| it == lint))
         };
-        name.starts_with('_')
+        // serde's `with` names only the module of these.
+        matches!(name, "serialize" | "deserialize")
+            || name.starts_with('_')
             || head.contains("extern ")
             || ["dead_code", "unused", "unused_macros", "no_mangle"]
                 .into_iter()
@@ -45,10 +48,14 @@ pub(super) static USAGE: Usage = Usage {
     ..Usage::USUAL
 };
 
-/// A child module sees its parent's private names.
+/// A child module sees its parent's private names, and so does included text.
 fn declares_modules(facts: &FileFacts) -> bool {
     let mut specifiers = facts.specifiers().filter_map(Specifier::parse);
     specifiers.any(|it| matches!(it, Specifier::Declared(_)))
+        || facts
+            .references
+            .iter()
+            .any(|it| facts.spells(it.name, "include"))
 }
 
 fn package(tree: &dyn Tree, folder: &str) -> Package {
@@ -77,7 +84,15 @@ fn package(tree: &dyn Tree, folder: &str) -> Package {
     let features = manifest["features"].to_string();
     let dependency = |(name, details): (&String, &Value)| {
         let mut dependency = Dependency::new(name, &in_folder(folder, MANIFEST), &text);
-        let bare = [name.strip_prefix("rust-"), name.strip_suffix("-rs")];
+        let unnumbered = name
+            .trim_end_matches(|it: char| it.is_ascii_digit())
+            .strip_suffix('-');
+        let bare = [
+            name.strip_prefix("rust-"),
+            name.strip_prefix("tiny-"),
+            name.strip_suffix("-rs"),
+            unnumbered,
+        ];
         let others = bare.into_iter().flatten().map(str::to_owned);
         (dependency.spellings).extend(others.chain([name.replace('-', "")]));
         if name.ends_with("-sys") || name.ends_with("-src") {

@@ -31,7 +31,10 @@ impl Delta {
             return Ok(Self::default());
         }
         let auditor = Auditor::new(project, after, Scope::All)?;
-        let ((mut added, scan), (mut fixed, _)) = (auditor.audit(after, &changed(after)), auditor.audit(before, &changed(before)));
+        let ((mut added, scan), (mut fixed, _)) = (
+            auditor.audit(after, &changed(after)),
+            auditor.audit(before, &changed(before)),
+        );
         let is_gone = |path: &str| after.files().find_listed(path).is_none();
         // First by fingerprint; then a finding that moved with its file; then one whose line was edited.
         let likenesses: [&dyn Fn(&Reported, &Reported) -> bool; 3] = [
@@ -41,10 +44,13 @@ impl Delta {
         ];
         for is_alike in likenesses {
             added.retain(|new| {
-                let twin = fixed.iter().position(|old| old.rule == new.rule && is_alike(new, old));
+                let twin = fixed
+                    .iter()
+                    .position(|old| old.rule == new.rule && is_alike(new, old));
                 twin.is_none_or(|it| {
                     let old = fixed.remove(it);
-                    old.severity < new.severity || !old.is_open() && old.fingerprint == new.fingerprint
+                    old.severity < new.severity
+                        || !old.is_open() && old.fingerprint == new.fingerprint
                 })
             });
         }
@@ -55,12 +61,21 @@ impl Delta {
 
     /// `adds 1 high, fixes 2`. `None` if it does neither.
     pub fn summary(&self) -> Option<String> {
-        let added = [Severity::High, Severity::Medium, Severity::Low].into_iter().filter_map(|severity| {
-            let count = self.added.iter().filter(|it| it.severity == severity).count();
-            (count > 0).then(|| format!("{count} {}", severity.name()))
-        });
+        let added = [Severity::High, Severity::Medium, Severity::Low]
+            .into_iter()
+            .filter_map(|severity| {
+                let count = self
+                    .added
+                    .iter()
+                    .filter(|it| it.severity == severity)
+                    .count();
+                (count > 0).then(|| format!("{count} {}", severity.name()))
+            });
         let added = Some(Vec::from_iter(added).join(" and ")).filter(|it| !it.is_empty());
-        let parts = [added.map(|it| format!("adds {it}")), (!self.fixed.is_empty()).then(|| format!("fixes {}", self.fixed.len()))];
+        let parts = [
+            added.map(|it| format!("adds {it}")),
+            (!self.fixed.is_empty()).then(|| format!("fixes {}", self.fixed.len())),
+        ];
         Some(Vec::from_iter(parts.into_iter().flatten()).join(", ")).filter(|it| !it.is_empty())
     }
 
@@ -74,9 +89,19 @@ impl Delta {
 
 /// Whether two lines are one, or stand in one stretch that the change rewrote.
 fn is_same_place(comparison: &Comparison<'_>, new: &Reported, old: &Reported) -> bool {
-    let Some(changed) = comparison.after.files().find(&new.file).and_then(|it| comparison.changed(it)) else {
+    let Some(changed) = comparison
+        .after
+        .files()
+        .find(&new.file)
+        .and_then(|it| comparison.changed(it))
+    else {
         return new.line == old.line;
     };
-    let kept_above = (1..=new.line).rev().find_map(|it| changed.lines.earlier(it));
-    kept_above == (1..=old.line).rev().find(|&it| changed.lines.later(it).is_some())
+    let kept_above = (1..=new.line)
+        .rev()
+        .find_map(|it| changed.lines.earlier(it));
+    kept_above
+        == (1..=old.line)
+            .rev()
+            .find(|&it| changed.lines.later(it).is_some())
 }

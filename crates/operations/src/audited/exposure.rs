@@ -20,7 +20,9 @@ pub(crate) struct Exposure {
 impl Exposure {
     /// `None` if there is nothing to tell. A rule that cannot be read is for `audit` to report.
     pub fn of(project: &Project, graph: &Graph, Node { file, symbol }: Node<'_>) -> Option<Self> {
-        let lines = symbol.map_or(1..=u32::MAX, |it| it.definition().first_line..=it.definition().last_line);
+        let lines = symbol.map_or(1..=u32::MAX, |it| {
+            it.definition().first_line..=it.definition().last_line
+        });
         let mut references = graph.facts(file)?.references.iter();
         references.find(|it| lines.contains(&it.line))?;
         let auditor = Auditor::new(project, graph, Scope::Code).ok()?;
@@ -28,18 +30,38 @@ impl Exposure {
         scan.hits.retain(|it| it.file == file);
         let mut findings = auditor.report(graph, scan.hits);
         findings.retain(|it| lines.contains(&it.line));
-        calls.retain(|call| lines.contains(&call.line) && findings.iter().all(|it| it.line != call.line));
+        calls.retain(|call| {
+            lines.contains(&call.line) && findings.iter().all(|it| it.line != call.line)
+        });
         findings.retain(Reported::is_open);
-        let sensitive_calls: Vec<Danger> = calls.iter().map(|it| Danger::of_call(graph, &auditor.rules, it)).collect();
-        (findings.len() + sensitive_calls.len() > 0).then_some(Self { findings, sensitive_calls })
+        let sensitive_calls: Vec<Danger> = calls
+            .iter()
+            .map(|it| Danger::of_call(graph, &auditor.rules, it))
+            .collect();
+        (findings.len() + sensitive_calls.len() > 0).then_some(Self {
+            findings,
+            sensitive_calls,
+        })
     }
 
     pub fn write(&self, page: &mut Page) {
         if !self.findings.is_empty() {
             page.line("security findings:");
-            page.list(&self.findings, DIVISOR, |it| format!("  {} {} {}: {}", it.line, it.severity.name(), it.rule, it.message));
+            page.list(&self.findings, DIVISOR, |it| {
+                format!(
+                    "  {} {} {}: {}",
+                    it.line,
+                    it.severity.name(),
+                    it.rule,
+                    it.message
+                )
+            });
         }
-        let calls: Vec<String> = self.sensitive_calls.iter().map(|it| format!("{} ({})", it.line, it.rule)).collect();
+        let calls: Vec<String> = self
+            .sensitive_calls
+            .iter()
+            .map(|it| format!("{} ({})", it.line, it.rule))
+            .collect();
         page.row("sensitive calls, on lines", &calls, DIVISOR);
     }
 }

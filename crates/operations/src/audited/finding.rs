@@ -76,11 +76,17 @@ pub(crate) struct Auditor {
 
 impl Auditor {
     pub fn new(project: &Project, graph: &Graph, scope: Scope) -> Result<Self, Failure> {
-        let notes = project.notes_folder().and_then(|it| Ok(Notes::open_existing(&it)?));
-        let decided = notes.and_then(|it| Ok(it.map(|it| it.triage()).transpose()?.unwrap_or_default()));
+        let notes = project
+            .notes_folder()
+            .and_then(|it| Ok(Notes::open_existing(&it)?));
+        let decided =
+            notes.and_then(|it| Ok(it.map(|it| it.triage()).transpose()?.unwrap_or_default()));
         Ok(Self {
             rules: rules_of(project, graph, scope)?,
-            notice: decided.as_ref().err().map(|it| format!("triage is left out: {it}")),
+            notice: decided
+                .as_ref()
+                .err()
+                .map(|it| format!("triage is left out: {it}")),
             decided: decided.unwrap_or_default(),
         })
     }
@@ -96,16 +102,34 @@ impl Auditor {
         let mut walker = Walker::new(graph);
         let found = findings(graph, &self.rules, hits).into_iter();
         let mut all: Vec<Reported> = found.map(|it| self.describe(&mut walker, it)).collect();
-        all.sort_by_key(|it| (std::cmp::Reverse(it.severity), it.flow.is_empty(), it.routes.first().map_or(2, |it| u8::from(it.guarded))));
+        all.sort_by_key(|it| {
+            (
+                std::cmp::Reverse(it.severity),
+                it.flow.is_empty(),
+                it.routes.first().map_or(2, |it| u8::from(it.guarded)),
+            )
+        });
         all
     }
 
-    fn describe(&self, walker: &mut Walker<'_>, Finding { hit, fingerprint, ignored }: Finding) -> Reported {
+    fn describe(
+        &self,
+        walker: &mut Walker<'_>,
+        Finding {
+            hit,
+            fingerprint,
+            ignored,
+        }: Finding,
+    ) -> Reported {
         let (graph, rule) = (walker.graph, &self.rules[hit.rule]);
         let place = |file: FileId, line: u32| Place {
             file: graph.files()[file].path.clone(),
             line,
-            text: clipped(graph.text(file).map_or("", |it| it.line(line).trim()), MOST_TEXT_CHARACTERS).into_owned(),
+            text: clipped(
+                graph.text(file).map_or("", |it| it.line(line).trim()),
+                MOST_TEXT_CHARACTERS,
+            )
+            .into_owned(),
         };
         let mut message = match (&*hit.detail, hit.flow.is_empty() && rule.code.is_empty()) {
             ("", _) => rule.title.clone(),
@@ -115,15 +139,34 @@ impl Auditor {
         if ignored.as_deref() == Some("") {
             message.push_str(" (the comment that would ignore it needs a reason)");
         }
-        let commented = ignored.filter(|it| !it.is_empty()).map(|reason| Suppression { kind: "comment".to_owned(), reason, author: None, date: None });
-        let triaged = self.decided.get(&fingerprint).filter(|it| it.verdict != OPEN).map(|it| Suppression {
-            kind: it.verdict.clone(),
-            reason: it.reason.clone(),
-            author: Some(it.author.clone()),
-            date: Some(it.date.clone()),
-        });
+        let commented = ignored
+            .filter(|it| !it.is_empty())
+            .map(|reason| Suppression {
+                kind: "comment".to_owned(),
+                reason,
+                author: None,
+                date: None,
+            });
+        let triaged = self
+            .decided
+            .get(&fingerprint)
+            .filter(|it| it.verdict != OPEN)
+            .map(|it| Suppression {
+                kind: it.verdict.clone(),
+                reason: it.reason.clone(),
+                author: Some(it.author.clone()),
+                date: Some(it.date.clone()),
+            });
         let cards = (!rule.code.is_empty()).then(|| routes_to(walker, hit.file, hit.line));
-        let mut routes: Vec<Entrance> = cards.into_iter().flatten().map(|it| Entrance { method: it.method, path: it.path, guarded: it.guarded }).collect();
+        let mut routes: Vec<Entrance> = cards
+            .into_iter()
+            .flatten()
+            .map(|it| Entrance {
+                method: it.method,
+                path: it.path,
+                guarded: it.guarded,
+            })
+            .collect();
         routes.sort_by_key(|it| it.guarded);
         let Place { file, line, text } = place(hit.file, hit.line);
         Reported {
@@ -146,7 +189,13 @@ impl Auditor {
 /// The HTTP routes and tools that may run a line. A command's input is its own user's.
 pub(super) fn routes_to(walker: &mut Walker<'_>, file: FileId, line: u32) -> Vec<RouteCard> {
     walker.focus(file, vec![line]);
-    walker.find_routes(&[Node { file, symbol: walker.graph.standing_at(file, line) }], MOST_WALKED);
+    walker.find_routes(
+        &[Node {
+            file,
+            symbol: walker.graph.standing_at(file, line),
+        }],
+        MOST_WALKED,
+    );
     let mut cards = RouteCard::reached(walker);
     cards.retain(|it| it.method != callweave_wiring::COMMAND);
     cards
@@ -171,15 +220,29 @@ impl Reported {
         for place in self.flow.iter().take(self.flow.len().saturating_sub(1)) {
             match std::mem::replace(&mut file, &place.file) == place.file {
                 true => page.line(format_args!("    :{}  {}", place.line, place.text)),
-                false => page.line(format_args!("    {}:{}  {}", place.file, place.line, place.text)),
+                false => page.line(format_args!(
+                    "    {}:{}  {}",
+                    place.file, place.line, place.text
+                )),
             }
         }
         if !self.text.is_empty() {
             page.line(format_args!("  > {}", self.text));
         }
         page.row_of_at_most(MOST_ROUTES_SHOWN, "  routes", &self.routes, 1);
-        if let Some(Suppression { kind, reason, author, date }) = &self.suppression {
-            let by = author.as_ref().zip(date.as_ref()).map_or(String::new(), |(author, date)| format!(", {author} on {date}"));
+        if let Some(Suppression {
+            kind,
+            reason,
+            author,
+            date,
+        }) = &self.suppression
+        {
+            let by = author
+                .as_ref()
+                .zip(date.as_ref())
+                .map_or(String::new(), |(author, date)| {
+                    format!(", {author} on {date}")
+                });
             page.line(format_args!("  suppressed ({kind}{by}): {reason}"));
         }
     }
@@ -187,12 +250,26 @@ impl Reported {
 
 impl Display for Reported {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}  {} {}: {}", self.file, self.line, self.severity.name(), self.rule, self.message)
+        write!(
+            f,
+            "{}:{}  {} {}: {}",
+            self.file,
+            self.line,
+            self.severity.name(),
+            self.rule,
+            self.message
+        )
     }
 }
 
 impl Display for Entrance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}{}", self.method, self.path, if self.guarded { "" } else { " [unguarded]" })
+        write!(
+            f,
+            "{} {}{}",
+            self.method,
+            self.path,
+            if self.guarded { "" } else { " [unguarded]" }
+        )
     }
 }

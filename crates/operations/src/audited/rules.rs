@@ -19,15 +19,32 @@ pub(crate) enum Scope {
 }
 
 /// By id. One of the project's own replaces a built-in one of the same id.
-pub(crate) fn rules_of(project: &Project, graph: &Graph, scope: Scope) -> Result<Vec<Rule>, Failure> {
+pub(crate) fn rules_of(
+    project: &Project,
+    graph: &Graph,
+    scope: Scope,
+) -> Result<Vec<Rule>, Failure> {
     let settings = &project.settings;
-    let wanted = BUILT_IN.par_iter().filter(|it| scope == Scope::All || it.1.contains("\ncode:"));
-    let built_in: Result<Vec<Rule>, String> = on_workers(|| wanted.map(|it| Rule::parse(it.1)).collect());
+    let wanted = BUILT_IN
+        .par_iter()
+        .filter(|it| scope == Scope::All || it.1.contains("\ncode:"));
+    let built_in: Result<Vec<Rule>, String> =
+        on_workers(|| wanted.map(|it| Rule::parse(it.1)).collect());
     let mut rules = built_in.map_err(Failure::Crashed)?;
-    let own = graph.files().below(&settings.rules).iter().map(|&it| &graph.files()[it].path);
-    let own: Vec<&String> = own.filter(|it| it.ends_with(".yaml") || it.ends_with(".yml")).collect();
+    let own = graph
+        .files()
+        .below(&settings.rules)
+        .iter()
+        .map(|&it| &graph.files()[it].path);
+    let own: Vec<&String> = own
+        .filter(|it| it.ends_with(".yaml") || it.ends_with(".yml"))
+        .collect();
     if own.len() > MOST_OWN_RULES {
-        return Err(Failure::Usage(format!("{} has {} rules, and the limit is {MOST_OWN_RULES}", settings.rules, own.len())));
+        return Err(Failure::Usage(format!(
+            "{} has {} rules, and the limit is {MOST_OWN_RULES}",
+            settings.rules,
+            own.len()
+        )));
     }
     let mut own_ids = Vec::new();
     for path in own {
@@ -43,14 +60,20 @@ pub(crate) fn rules_of(project: &Project, graph: &Graph, scope: Scope) -> Result
                 false => Ok(rule),
             }
         };
-        let rule = read().map_err(|problem| Failure::Setting { origin: path.into(), problem })?;
+        let rule = read().map_err(|problem| Failure::Setting {
+            origin: path.into(),
+            problem,
+        })?;
         own_ids.push(rule.id.clone());
         rules.retain(|it| it.id != rule.id);
         rules.push(rule);
     }
     let is_known = |id: &&String| own_ids.contains(id) || BUILT_IN.iter().any(|it| it.0 == *id);
     if let Some(unknown) = settings.disabled_rules.iter().find(|it| !is_known(it)) {
-        return Err(Failure::Usage(format!("`disabled_rules` has `{}`, which is no rule; `rule` lists them", unknown.escape_debug())));
+        return Err(Failure::Usage(format!(
+            "`disabled_rules` has `{}`, which is no rule; `rule` lists them",
+            unknown.escape_debug()
+        )));
     }
     rules.retain(|it| !settings.disabled_rules.contains(&it.id));
     rules.sort_by(|a, b| a.id.cmp(&b.id));

@@ -26,7 +26,12 @@ pub(crate) struct Danger {
 
 impl Danger {
     pub fn of_call(graph: &Graph, rules: &[Rule], call: &Sensitive) -> Self {
-        Self { file: graph.files()[call.file].path.clone(), line: call.line, rule: rules[call.rule].id.clone(), severity: None }
+        Self {
+            file: graph.files()[call.file].path.clone(),
+            line: call.line,
+            rule: rules[call.rule].id.clone(),
+            severity: None,
+        }
     }
 }
 
@@ -37,23 +42,50 @@ pub(crate) fn attack_surface(project: &Project, graph: &Graph) -> Result<Vec<Rou
     let findings = auditor.report(graph, scan.hits);
     let judged: FxHashSet<(&str, u32)> = findings.iter().map(|it| (&*it.file, it.line)).collect();
     let open = findings.iter().filter(|it| it.is_open());
-    let mut dangers: Vec<Danger> = open.map(|it| Danger { file: it.file.clone(), line: it.line, rule: it.rule.clone(), severity: Some(it.severity) }).collect();
-    let calls = calls.iter().map(|it| Danger::of_call(graph, &auditor.rules, it));
+    let mut dangers: Vec<Danger> = open
+        .map(|it| Danger {
+            file: it.file.clone(),
+            line: it.line,
+            rule: it.rule.clone(),
+            severity: Some(it.severity),
+        })
+        .collect();
+    let calls = calls
+        .iter()
+        .map(|it| Danger::of_call(graph, &auditor.rules, it));
     dangers.extend(calls.filter(|it| !judged.contains(&(&*it.file, it.line))));
     dangers.sort_by(|a, b| (b.severity, &a.file, a.line).cmp(&(a.severity, &b.file, b.line)));
-    let (mut walker, mut routes, mut places) = (Walker::new(graph), Vec::new(), FxHashMap::default());
+    let (mut walker, mut routes, mut places) =
+        (Walker::new(graph), Vec::new(), FxHashMap::default());
     for danger in dangers {
-        let cards = graph.files().find(&danger.file).map(|it| routes_to(&mut walker, it, danger.line));
+        let cards = graph
+            .files()
+            .find(&danger.file)
+            .map(|it| routes_to(&mut walker, it, danger.line));
         for mut card in cards.into_iter().flatten() {
- card.way = None;
-            let place = *places.entry((card.method.clone(), card.path.clone(), card.file.clone(), card.line)).or_insert_with(|| {
-                routes.push(card);
-                routes.len() - 1
-            });
+            card.way = None;
+            let place = *places
+                .entry((
+                    card.method.clone(),
+                    card.path.clone(),
+                    card.file.clone(),
+                    card.line,
+                ))
+                .or_insert_with(|| {
+                    routes.push(card);
+                    routes.len() - 1
+                });
             routes[place].dangers.push(danger.clone());
         }
     }
-    routes.sort_by_key(|it| (Reverse(it.dangers[0].severity), it.guarded, Reverse(it.dangers.len()), it.path.clone()));
+    routes.sort_by_key(|it| {
+        (
+            Reverse(it.dangers[0].severity),
+            it.guarded,
+            Reverse(it.dangers.len()),
+            it.path.clone(),
+        )
+    });
     Ok(routes)
 }
 

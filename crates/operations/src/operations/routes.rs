@@ -69,14 +69,20 @@ impl Operation for Routes {
             ));
         }
         if self.sensitive && (self.tests || self.reaching.is_some()) {
-            return Err(Failure::Usage("`sensitive` cannot be given with `reaching` or `tests`".to_owned()));
+            return Err(Failure::Usage(
+                "`sensitive` cannot be given with `reaching` or `tests`".to_owned(),
+            ));
         }
         let graph: &Graph = session.graph()?;
         let wiring = Wiring::new(graph);
         let with_tests = self.tests.then(|| wiring.routes_with_tests());
         let table = with_tests.as_ref().unwrap_or_else(|| wiring.routes());
         let (mut routes, reaching, other_matches) = match &self.reaching {
-            None if self.sensitive => (attack_surface(session.project, graph)?, Some("a finding or a sensitive call".to_owned()), Others(Vec::new())),
+            None if self.sensitive => (
+                attack_surface(session.project, graph)?,
+                Some("a finding or a sensitive call".to_owned()),
+                Others(Vec::new()),
+            ),
             None => (
                 table
                     .all
@@ -203,14 +209,23 @@ impl Answer for Listed {
                 guards => format!("  guards: {guards}"),
             };
             let unmounted = if route.mounted { "" } else { " [unmounted]" };
-            format!("  {methods} {}{unmounted}{}  {}{guards}", route.path, route.marks(), route.handler)
+            format!(
+                "  {methods} {}{unmounted}{}  {}{guards}",
+                route.path,
+                route.marks(),
+                route.handler
+            )
         };
         match self.routes.iter().any(|it| !it.dangers.is_empty()) {
             false => page.list(&groups, 1, describe),
             true => {
                 let shown = page.allow(groups.len(), 1);
                 for group in &groups[..shown] {
-                    let open = if group[0].guarded { "" } else { "  [unguarded]" };
+                    let open = if group[0].guarded {
+                        ""
+                    } else {
+                        "  [unguarded]"
+                    };
                     page.line(describe(group) + open);
                     page.list(&group[0].dangers, DANGERS_DIVISOR, |it| format!("    {it}"));
                 }

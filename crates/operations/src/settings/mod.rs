@@ -190,6 +190,10 @@ const KEYS: &[Key] = &[
             let license = Expression::parse(text(value)?).filter(Expression::is_understood);
             let problem = || format!("must be an SPDX expression or \"proprietary\", not {value}");
             settings.license = Some(license.ok_or_else(problem)?);
+            Ok(())
+        },
+    },
+    Key {
         name: "rules",
         show: |it| Some(it.rules.clone()),
         repository_may_set: true,
@@ -205,6 +209,10 @@ const KEYS: &[Key] = &[
         repository_may_set: false,
         set: |settings, value| {
             settings.deps_dev_url = Some(address(value)?);
+            Ok(())
+        },
+    },
+    Key {
         name: "disabled_rules",
         show: |it| Some(it.disabled_rules.join(", ")).filter(|it| !it.is_empty()),
         repository_may_set: true,

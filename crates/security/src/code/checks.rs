@@ -118,7 +118,22 @@ impl Checks {
                 LANGUAGES.map(|it| it.0).join(", ")
             ));
         }
-        for check in self.0.values().flatten() {
+        for (labels, check) in self
+            .0
+            .iter()
+            .flat_map(|(labels, checks)| checks.iter().map(move |it| (labels, it)))
+        {
+            let mut paths = labels.split_whitespace().filter_map(example_path);
+            if let Some(pattern) = check
+                .pattern
+                .as_ref()
+                .filter(|pattern| !paths.all(|it| callweave_search::is_pattern(it, pattern)))
+            {
+                return Err(format!(
+                    "the pattern `{}` is not one whole piece of code",
+                    pattern.escape_debug()
+                ));
+            }
             if [
                 !check.call.is_empty(),
                 !check.set.is_empty(),

@@ -312,7 +312,9 @@ impl<'f, 'a> Flow<'f, 'a> {
                 self.judge_setting(&word.text, &value, Some(word.line))
             }
             // Ruby's setter.
-            Expr::Call(call) if let Some(word) = call.callee.word() => self.judge_setting(&word.text, &value, Some(word.line)),
+            Expr::Call(call) if let Some(word) = call.callee.word() => {
+                self.judge_setting(&word.text, &value, Some(word.line))
+            }
             Expr::Index(_, key) if let Expr::Text(key) = &**key => {
                 self.judge_setting(key, &value, None)
             }

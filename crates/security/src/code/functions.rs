@@ -150,7 +150,10 @@ impl<'a> Analysis<'a> {
             let facts = graph.facts(file)?;
             let is_server = |package: &str| SERVERS.split_whitespace().any(|it| it == package);
             let serves = self.handlers.contains_key(&file)
-                || facts.definitions.iter().any(|it| facts[it.name].ends_with("Controller"))
+                || facts
+                    .definitions
+                    .iter()
+                    .any(|it| facts[it.name].ends_with("Controller"))
                 || graph.edges(file).outside.iter().any(|it| {
                     is_server(&it.package)
                         || it.name.starts_with("ResponseWriter")

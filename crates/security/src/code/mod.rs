@@ -27,9 +27,9 @@ use callweave_wiring::sketch::Sketches;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-pub use self::checks::{Checks, label_of};
-pub(crate) use self::checks::example_path;
 use self::checks::Book;
+pub(crate) use self::checks::example_path;
+pub use self::checks::{Checks, label_of};
 use self::functions::Analysis;
 use crate::{Hit, Rule, Scan, Severity};
 

@@ -83,7 +83,7 @@ pub(super) fn whole_name(Outside { package, name }: &Outside, written: &str) -> 
         name.strip_prefix("default.").unwrap_or(name),
     ) {
         (true, "") => dotted(written),
-(true, name) => dotted(name),
+        (true, name) => dotted(name),
         (false, "" | "default") => dotted(package),
         (false, name) => dotted(&format!("{package}.{name}")),
     }

@@ -44,7 +44,7 @@ fn opening<'p>(passages: impl Iterator<Item = &'p Passage>) -> Option<String> {
     let is_telling =
         |it: &&str| it.split_whitespace().count() >= LEAST_WORDS || it.ends_with([':', '.', '。']);
     let first = passages.by_ref().map(first_sentence).find(is_telling)?;
-    if !first.ends_with(':') {
+    if !first.ends_with(':') && !first.ends_with("because") {
         return Some(first.to_owned());
     }
     let items = passages.take_while(|it| it.shape == Shape::Item);

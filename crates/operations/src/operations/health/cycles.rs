@@ -133,7 +133,9 @@ impl Tangle {
                 (Among::Files, Nature::Use) => {
                     "they use one another's names, which the language allows"
                 }
-                (Among::Packages, _) => "none can be used or moved without the others",
+                (Among::Packages, _) => {
+                    "these folders, each with all that is below it, depend on one another"
+                }
             },
             members: cycle.members.iter().copied().map(name).collect(),
             example: cycle

@@ -215,6 +215,11 @@ impl Answer for Unused {
                 }
             }
         }
+        if all().any(|it| it.category == Some(Kind::Exported) && it.confidence == Level::Medium) {
+            page.line(
+                "if no other project uses this one, `library = false` in callweave.toml finds more",
+            );
+        }
         if all().any(|it| it.confidence < self.least_shown) {
             let command = page.command_with(DeadCode::NAME, "confidence", "low");
             page.line(format_args!("the low ones are probably in use: {command}"));

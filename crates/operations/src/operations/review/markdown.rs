@@ -118,7 +118,13 @@ pub(super) fn write(report: &Report, page: &mut Page) {
         page.line(format_args!("### Security: {summary}"));
         page.gap();
         page.list(&report.security.added, 2, |it| {
-            format!("- {} {} {}: {}", it.severity.name(), code(&it.rule), code(&format!("{}:{}", it.file, it.line)), prose(&it.message))
+            format!(
+                "- {} {} {}: {}",
+                it.severity.name(),
+                code(&it.rule),
+                code(&format!("{}:{}", it.file, it.line)),
+                prose(&it.message)
+            )
         });
     }
     faults(

@@ -87,31 +87,61 @@ impl Operation for Audit {
         }
         let (mut found, coverage, fixed) = if self.changed {
             let repository = Repository::open(&session.project.root)?;
-            let repository = repository.ok_or_else(|| Failure::Usage("this is not a git repository, so nothing counts as changed".to_owned()))?;
-            let sides = Sides::since(session, &repository, repository.head().as_deref(), self.staged, |_| true)?;
+            let repository = repository.ok_or_else(|| {
+                Failure::Usage(
+                    "this is not a git repository, so nothing counts as changed".to_owned(),
+                )
+            })?;
+            let sides = Sides::since(
+                session,
+                &repository,
+                repository.head().as_deref(),
+                self.staged,
+                |_| true,
+            )?;
             let delta = Delta::of(session.project, &sides.compare())?;
             sides.check()?;
-            (delta.added, Coverage::of(graph, &delta.scan, &[]), delta.fixed.len())
+            (
+                delta.added,
+                Coverage::of(graph, &delta.scan, &[]),
+                delta.fixed.len(),
+            )
         } else {
-            let files = graph.files().listed().filter(|it| filter.admits_path(&it.1.path));
+            let files = graph
+                .files()
+                .listed()
+                .filter(|it| filter.admits_path(&it.1.path));
             let files: Vec<FileId> = files.map(|it| it.0).collect();
             let (found, scan) = auditor.audit(graph, &files);
             (found, Coverage::of(graph, &scan, &files), 0)
         };
         found.retain(|it| {
             let mut files = it.flow.iter().map(|it| &it.file).chain([&it.file]);
-            files.any(|it| filter.admits_path(it)) && self.rule.as_ref().is_none_or(|id| *id == it.rule)
+            files.any(|it| filter.admits_path(it))
+                && self.rule.as_ref().is_none_or(|id| *id == it.rule)
         });
-        let (findings, suppressed): (Vec<_>, Vec<_>) = found.into_iter().partition(Reported::is_open);
-        let is_exposed = |it: &Reported| it.severity == Severity::High && !it.flow.is_empty() && it.routes.iter().any(|it| !it.guarded);
+        let (findings, suppressed): (Vec<_>, Vec<_>) =
+            found.into_iter().partition(Reported::is_open);
+        let is_exposed = |it: &Reported| {
+            it.severity == Severity::High
+                && !it.flow.is_empty()
+                && it.routes.iter().any(|it| !it.guarded)
+        };
         let is_whole = !self.changed && self.rule.is_none();
-        let grade = (is_whole && coverage.is_gradable()).then(|| Grade::of(findings.iter().map(|it| it.severity), findings.iter().any(is_exposed)));
+        let grade = (is_whole && coverage.is_gradable()).then(|| {
+            Grade::of(
+                findings.iter().map(|it| it.severity),
+                findings.iter().any(is_exposed),
+            )
+        });
         let counts = tally(findings.iter().map(Reported::level));
         Ok(Audited {
             headline: match grade {
                 Some(grade) => format!("grade {grade:?}: {counts}"),
                 None if self.changed => format!("the change adds {counts}, and fixes {fixed}"),
-                None if is_whole => format!("no grade, as no code or configuration could be checked: {counts}"),
+                None if is_whole => {
+                    format!("no grade, as no code or configuration could be checked: {counts}")
+                }
                 None => counts,
             },
             is_tripped: self.flags.is_tripped(findings.iter().map(Reported::level)),
@@ -142,22 +172,40 @@ impl Answer for Audited {
             suppressed => page.line(format_args!("{}; {suppressed} suppressed", self.headline)),
         }
         self.coverage.write(page);
-        let grave = self.findings.partition_point(|it| it.severity > Severity::Low);
-        let explained = page.allow(if grave == 0 { self.findings.len() } else { grave }, EXPLAINED_DIVISOR);
+        let grave = self
+            .findings
+            .partition_point(|it| it.severity > Severity::Low);
+        let explained = page.allow(
+            if grave == 0 {
+                self.findings.len()
+            } else {
+                grave
+            },
+            EXPLAINED_DIVISOR,
+        );
         for finding in &self.findings[..explained] {
             page.gap();
             finding.write(page);
         }
         page.gap();
-        page.list(&self.findings[explained..], EXPLAINED_DIVISOR, |it| format!("{it}  #{:.8}", it.fingerprint));
-        let suppressed = if self.lists_suppressed { &self.suppressed[..] } else { &[] };
+        page.list(&self.findings[explained..], EXPLAINED_DIVISOR, |it| {
+            format!("{it}  #{:.8}", it.fingerprint)
+        });
+        let suppressed = if self.lists_suppressed {
+            &self.suppressed[..]
+        } else {
+            &[]
+        };
         for finding in &suppressed[..page.allow(suppressed.len(), EXPLAINED_DIVISOR)] {
             page.gap();
             finding.write(page);
         }
         if let Some(first) = self.findings.first() {
             page.gap();
-            page.line(format_args!("a rule's guide: {}", page.command("rule", &first.rule)));
+            page.line(format_args!(
+                "a rule's guide: {}",
+                page.command("rule", &first.rule)
+            ));
         }
     }
 

@@ -9,8 +9,8 @@ use serde::Serialize;
 
 use crate::answer::Page;
 
-/// A text that was searched for secrets alone has been judged on too little for a grade.
-const SECRETS: &str = "secrets";
+/// A text that was searched for secrets alone, or only seen to be a manifest, has been judged on too little for a grade.
+const SLIGHT: [&str; 2] = ["secrets", "manifest"];
 
 /// Each is a count of files.
 #[derive(Serialize)]
@@ -23,7 +23,9 @@ pub(super) struct Coverage {
 
 impl Coverage {
     pub fn of(graph: &Graph, scan: &Scan, files: &[FileId]) -> Self {
-        let skipped = files.iter().filter(|&&it| !graph.files()[it].is_indexed() && is_source_path(&graph.files()[it].path));
+        let skipped = files.iter().filter(|&&it| {
+            !graph.files()[it].is_indexed() && is_source_path(&graph.files()[it].path)
+        });
         let tally = |kinds: &mut dyn Iterator<Item = &'static str>| {
             let mut counts = BTreeMap::new();
             kinds.for_each(|it| *counts.entry(it).or_default() += 1);
@@ -31,18 +33,35 @@ impl Coverage {
         };
         Self {
             checked: tally(&mut scan.checked.iter().map(|it| it.1)),
-            not_checked: tally(&mut scan.unchecked.iter().map(|it| it.1).chain(skipped.map(|_| "source that is not indexed"))),
+            not_checked: tally(
+                &mut scan
+                    .unchecked
+                    .iter()
+                    .map(|it| it.1)
+                    .chain(skipped.map(|_| "source that is not indexed")),
+            ),
         }
     }
 
     pub fn is_gradable(&self) -> bool {
-        self.checked.keys().any(|&it| it != SECRETS)
+        self.checked.keys().any(|&it| !SLIGHT.contains(&it))
     }
 
     pub fn write(&self, page: &mut Page) {
-        let listed = |counts: &BTreeMap<&str, usize>| Vec::from_iter(counts.iter().map(|(kind, files)| format!("{kind} {files}"))).join(", ");
-        page.line(format_args!("files checked: {}", Some(listed(&self.checked)).filter(|it| !it.is_empty()).unwrap_or("none".to_owned())));
-        let files = Some(listed(&self.not_checked)).filter(|it| !it.is_empty()).map_or(String::new(), |it| it + "; ");
-        page.line(format_args!("not checked: {files}who may do what, and dependencies (see `deps`)"));
+        let listed = |counts: &BTreeMap<&str, usize>| {
+            Vec::from_iter(counts.iter().map(|(kind, files)| format!("{kind} {files}"))).join(", ")
+        };
+        page.line(format_args!(
+            "files checked: {}",
+            Some(listed(&self.checked))
+                .filter(|it| !it.is_empty())
+                .unwrap_or("none".to_owned())
+        ));
+        let files = Some(listed(&self.not_checked))
+            .filter(|it| !it.is_empty())
+            .map_or(String::new(), |it| it + "; ");
+        page.line(format_args!(
+            "not checked: {files}who may do what, and dependencies (see `deps`)"
+        ));
     }
 }

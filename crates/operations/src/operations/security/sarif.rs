@@ -7,8 +7,13 @@ use serde_json::{Value, json};
 use super::audit::Audited;
 use crate::audited::Reported;
 
-const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
-const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_');
 
 /// With the score by which GitHub calls it high, medium or low.
 fn level(severity: Severity) -> (&'static str, &'static str) {
@@ -52,18 +57,32 @@ fn result(rules: &[Rule], finding: &Reported) -> Value {
         "properties": {"routes": finding.routes},
     });
     if !finding.flow.is_empty() {
-        let steps = Vec::from_iter(finding.flow.iter().map(|it| json!({"location": location(&it.file, it.line)})));
+        let steps = Vec::from_iter(
+            finding
+                .flow
+                .iter()
+                .map(|it| json!({"location": location(&it.file, it.line)})),
+        );
         result["codeFlows"] = json!([{"threadFlows": [{"locations": steps}]}]);
     }
     if let Some(suppression) = &finding.suppression {
-        let kind = if suppression.author.is_some() { "external" } else { "inSource" };
-        result["suppressions"] = json!([{"kind": kind, "status": "accepted", "justification": suppression.reason}]);
+        let kind = if suppression.author.is_some() {
+            "external"
+        } else {
+            "inSource"
+        };
+        result["suppressions"] =
+            json!([{"kind": kind, "status": "accepted", "justification": suppression.reason}]);
     }
     result
 }
 
 pub(super) fn log(audited: &Audited) -> Value {
-    let results = audited.findings.iter().chain(&audited.suppressed).map(|it| result(&audited.rules, it));
+    let results = audited
+        .findings
+        .iter()
+        .chain(&audited.suppressed)
+        .map(|it| result(&audited.rules, it));
     let gaps = audited.coverage.not_checked.iter();
     let gaps = gaps.map(|(why, files)| json!({"level": "note", "message": message(&format!("not checked: {why} {files}"))}));
     json!({

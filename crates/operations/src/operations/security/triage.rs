@@ -51,7 +51,9 @@ fn bounded(what: &str, text: &str, most: usize) -> Result<String, Failure> {
     let line = Vec::from_iter(text.split_whitespace()).join(" ");
     match line.len() {
         length if (1..=most).contains(&length) => Ok(masked(&line, Origin::Answer).into_owned()),
-        _ => Err(Failure::Usage(format!("the {what} must have from 1 to {most} bytes"))),
+        _ => Err(Failure::Usage(format!(
+            "the {what} must have from 1 to {most} bytes"
+        ))),
     }
 }
 
@@ -64,16 +66,38 @@ impl Operation for Decide {
     fn run(&self, session: &Session<'_>) -> Result<Decided, Failure> {
         let (project, graph) = (session.project, session.graph()?);
         let reason = bounded("reason", &self.reason, MOST_REASON_BYTES)?;
-        let account = || ["USER", "USERNAME"].into_iter().find_map(|it| std::env::var(it).ok());
-        let author = self.by.clone().or(Repository::open(&project.root)?.and_then(|it| it.user())).or_else(account);
-        let author = bounded("name after --by", &author.unwrap_or_default(), MOST_NAME_BYTES)?;
+        let account = || {
+            ["USER", "USERNAME"]
+                .into_iter()
+                .find_map(|it| std::env::var(it).ok())
+        };
+        let author = self
+            .by
+            .clone()
+            .or(Repository::open(&project.root)?.and_then(|it| it.user()))
+            .or_else(account);
+        let author = bounded(
+            "name after --by",
+            &author.unwrap_or_default(),
+            MOST_NAME_BYTES,
+        )?;
         let files = Vec::from_iter(graph.files().listed().map(|it| it.0));
         let (mut found, _) = Auditor::new(project, graph, Scope::All)?.audit(graph, &files);
         let wanted = self.finding.trim().trim_start_matches('#');
-        found.retain(|it| wanted.len() >= LEAST_DIGITS && it.fingerprint.starts_with(wanted) || wanted == format!("{}:{}", it.file, it.line));
+        found.retain(|it| {
+            wanted.len() >= LEAST_DIGITS && it.fingerprint.starts_with(wanted)
+                || wanted == format!("{}:{}", it.file, it.line)
+        });
         if found.len() > 1 {
-            let listed = Vec::from_iter(found.iter().map(|it| format!("{} ({})", it.fingerprint, it.rule))).join(", ");
-            return Err(Failure::Usage(format!("several findings match; give one of {listed}")));
+            let listed = Vec::from_iter(
+                found
+                    .iter()
+                    .map(|it| format!("{} ({})", it.fingerprint, it.rule)),
+            )
+            .join(", ");
+            return Err(Failure::Usage(format!(
+                "several findings match; give one of {listed}"
+            )));
         }
         let finding = found.pop().ok_or_else(|| Failure::NoTarget {
             target: self.finding.clone(),
@@ -85,9 +109,23 @@ impl Operation for Decide {
             Verdict::Accepted => "accepted",
             Verdict::Open => OPEN,
         };
-        let triage = Triage { verdict: verdict.to_owned(), reason, author, date: String::new() };
-        Notes::open(&project.notes_folder()?)?.add_triage(&finding.fingerprint, &finding.rule, &finding.file, &triage)?;
-        Ok(Decided { finding, verdict: triage.verdict, author: triage.author })
+        let triage = Triage {
+            verdict: verdict.to_owned(),
+            reason,
+            author,
+            date: String::new(),
+        };
+        Notes::open(&project.notes_folder()?)?.add_triage(
+            &finding.fingerprint,
+            &finding.rule,
+            &finding.file,
+            &triage,
+        )?;
+        Ok(Decided {
+            finding,
+            verdict: triage.verdict,
+            author: triage.author,
+        })
     }
 }
 
