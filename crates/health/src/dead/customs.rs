@@ -122,7 +122,9 @@ impl<'g> Customs<'_, 'g> {
             self.add(Node::WORLD, node, Why::Use);
         } else if is_implicit
             || (unit.usage.is_kept)(name, head)
-            || (unit.usage.is_kept)("", &self.attributes_around(id))
+            || self
+                .attributes_around(id)
+                .is_some_and(|it| (unit.usage.is_kept)(name, &it))
             || self.is_decorated(id)
             || self.serves_outside(id)
             || self.sets_up_header(id)
@@ -149,7 +151,7 @@ impl<'g> Customs<'_, 'g> {
         if item.is_member
             && definition.kind.is_function()
             && (definition.visibility != Visibility::Private
-                || !customs_of(unit.facts.language).guards_members && unit.usage.is_reflective)
+                || !customs_of(unit.facts.language).guards_members && unit.usage.is_duck_typed)
         {
             let why = if is_offered {
                 Why::Structure
@@ -190,10 +192,10 @@ impl<'g> Customs<'_, 'g> {
     }
 
     /// Those of the file, and of each block that a definition stands in.
-    fn attributes_around(&self, id: DefinitionId) -> String {
+    fn attributes_around(&self, id: DefinitionId) -> Option<String> {
         let text = self.unit.text;
         if self.unit.usage.hooks != Hooks::Declared {
-            return String::new();
+            return None;
         }
         let indent = |line: &str| line.len() - line.trim_start().len();
         let own = self.unit.facts[id].first_line;
@@ -215,7 +217,7 @@ impl<'g> Customs<'_, 'g> {
                 is_above_block = false;
             }
         }
-        found
+        Some(found)
     }
 
     fn is_decorated(&self, id: DefinitionId) -> bool {
@@ -287,7 +289,7 @@ impl<'g> Customs<'_, 'g> {
             Visibility::Private
                 if is_method
                     && !customs_of(unit.facts.language).guards_members
-                    && unit.usage.is_reflective =>
+                    && unit.usage.is_duck_typed =>
             {
                 Some(Doubt::Visible)
             }

@@ -4,7 +4,7 @@ use callweave_index::Symbol;
 use callweave_wiring::sketch::{BLOCK, Expr, Invocation, Takes};
 
 use super::callee::bodies_of;
-use super::carriers::{Carrier, carrier, is_cleaning};
+use super::carriers::{Carrier, carrier, is_asserting, is_cleaning};
 use super::flow::Flow;
 use super::inputs::Inputs;
 use super::value::{HOLE, Taint, Value, bit_of};
@@ -95,11 +95,7 @@ impl<'a> Flow<'_, 'a> {
             }
             _ => self.outside_call(call, name, &arguments, function.taint.clone()),
         };
-        if is_cleaning(name)
-            || name.starts_with("check")
-            || name.starts_with("assert")
-            || name.starts_with("ensure")
-        {
+        if is_asserting(name) {
             for word in call.arguments.iter().filter_map(|it| {
                 if let Expr::Name(word) = &it.1 {
                     Some(word)

@@ -100,3 +100,11 @@ pub(super) fn is_testing(line: &str) -> bool {
         && !line.contains("\" in ")
         && !line.contains("' in ")
 }
+
+/// Whether a function is named as one that throws unless its argument is sound.
+pub(super) fn is_asserting(name: &str) -> bool {
+    let name = name.trim_start_matches('_').to_lowercase();
+    ["check", "assert", "ensure", "validate", "verify"]
+        .iter()
+        .any(|it| name.starts_with(it))
+}

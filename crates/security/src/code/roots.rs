@@ -98,7 +98,10 @@ fn has_check(graph: &Graph, book: &Book<'_>, file: FileId) -> bool {
                     is_method: true,
                 })
                 .is_empty(),
-            None => chapter.has_leaf(without_arity(it.name())),
+            None => {
+                chapter.has_leaf(without_arity(it.target().map_or(it.name(), Symbol::name)))
+                    || chapter.has_leaf(it.name())
+            }
         };
     let sets = || {
         chapter
