@@ -75,7 +75,7 @@ fn answer(request: &dyn Request, folder: Option<&Path>, format: Format) -> io::R
         }
         Err(failure) => failure,
     };
-    let mut object = serde_json::json!({ "error": failure.to_string() });
+    let mut object = serde_json::json!({ "error": failure.message() });
     let mut code = FAILED;
     match &failure {
         Failure::NoTarget { nearest, .. } => {

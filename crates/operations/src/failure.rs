@@ -1,5 +1,7 @@
 use std::path::PathBuf;
 
+use callweave_secrets::{Origin, masked};
+
 /// Why there is no answer. Each message says what to do next.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -37,6 +39,11 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// What to print. A parser's complaint may quote its input, so it is masked.
+    pub fn message(&self) -> String {
+        masked(&self.to_string(), Origin::Prose).into_owned()
+    }
+
     /// Whether it is an ordinary turn in exploring a repository, rather than a fault.
     pub fn is_expected(&self) -> bool {
         use callweave_history::Error::{Diff, NoCommit, NoMergeBase};

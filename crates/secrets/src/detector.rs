@@ -27,7 +27,7 @@ pub struct Found {
     /// What the value is assigned to.
     pub name: Option<Range<usize>>,
     /// Whether the value is encoded data over several lines, with quotes or comment marks between them.
-    pub(crate) is_block: bool,
+    pub(crate) is_encoded: bool,
 }
 
 impl Detector {

@@ -20,7 +20,7 @@ pub fn mask<'t>(text: &'t str, found: &[Found]) -> Cow<'t, str> {
     let mut bytes = text.as_bytes().to_vec();
     for secret in found {
         let value = &mut bytes[secret.value.clone()];
-        if secret.is_block {
+        if secret.is_encoded {
             let runs = data_in(value);
             runs.into_iter().for_each(|it| overwrite(&mut value[it]));
         } else {

@@ -28,6 +28,9 @@ pub struct Pattern {
     /// How many lines a match may take, from the keyword's.
     #[serde(default = "one")]
     pub(crate) lines: usize,
+    /// Whether the value is lines of base64, between which there may be code that a mask must keep.
+    #[serde(default)]
+    encoded: bool,
     /// The least, in bits to a character.
     #[serde(default)]
     entropy: f32,
@@ -151,7 +154,7 @@ impl Pattern {
                     start: place(whole).start,
                     value,
                     name: groups.name("name").map(place),
-                    is_block: self.lines > 1 && groups.name("name").is_none(),
+                    is_encoded: self.encoded,
                 });
             }
         }

@@ -31,6 +31,7 @@ fn a_value_goes_wherever_it_stands() {
         "say(\"a\\n«ghp_{{base62:36}}»\", '«AKIA{{base32:16}}»')",
         "password = '«Tr0ub4dor&3»'",
         "password = '«Tr0ub4d\\'or&3»'",
+        "SECRET_KEY = (\n    '«7{{base62:49}}»'\n)",
         "DB_PASSWORD: str = \"«hunter22»\"",
         "const API_KEY: &'static str = \"«{{hex:32}}»\";",
         "config['SECRET_KEY'] = b'«{{base62:20}}$(7!{{base62:20}}»'",

@@ -199,9 +199,9 @@ impl ServerHandler for Server {
             }
             // An agent that meets one error stops calling the server.
             Err(failure) if failure.is_expected() => {
-                CallToolResult::success(text(failure.to_string()))
+                CallToolResult::success(text(failure.message()))
             }
-            Err(failure) => CallToolResult::error(text(failure.to_string())),
+            Err(failure) => CallToolResult::error(text(failure.message())),
         };
         Ok(result.into())
     }

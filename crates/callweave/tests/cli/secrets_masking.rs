@@ -185,6 +185,14 @@ fn nor_does_a_tool_or_a_hook() {
 }
 
 #[test]
+fn nor_does_a_complaint_that_quotes_its_input() {
+    let project = Scratch::new(&[("callweave.toml", &format!("key = {}\n", token(1)))]);
+    let outcome = project.run(&["status"]);
+    outcome.assert_fails(2, "key = REDACTED");
+    assert_clean("a complaint", outcome.stderr.as_bytes());
+}
+
+#[test]
 fn a_file_with_a_secret_is_still_compared_as_it_is() {
     let text = format!("def pay():\n    return send('{}')\n", token(1));
     let project = Scratch::new(&[("pay.py", &text)]).committed();

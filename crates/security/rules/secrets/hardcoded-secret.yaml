@@ -29,13 +29,14 @@ secret:
       - '://|^(?:\.{0,2}|~)/[\w.-]+/[a-z]|^arn:|^projects/|\.[a-z]{3,4}$|^[\^~<>=v]*[0-9]+\.[0-9]+\.|^\^|\[[a0A]-[z9Zf]|\\[dsw]|^#[0-9a-fA-F]{6,8}$'
       # What is hashed, encrypted or public.
       - '^\$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt)\$|^(?:pbkdf2|argon2|bcrypt|scrypt|md5|sha[0-9]+)\w*[$:-]|^ENC[\[(]|^\{\w+\}|^pk_|^0x[0-9a-fA-F]{40}$'
-  # A long, random value in quotes, which counts in tests and documents too.
+  # A long, random value in quotes, which counts in tests and documents too. Formatters move it to the next line.
   - keywords: &keys [passw, passphrase, secret, token, _key, -key, apikey, skey, ekey, gkey, nkey]
     pattern: |-
       (?xi) (?<name> [\w.-]* (?: passw(?:or)?d | passphrase | secret | token | secret_key_base
         | (?: api | access | secret | private | signing | encryption | license ) [_-]?key ) ) ["'\]]{0,2}
-      (?: :\ ?[\w&'\ ]+ = | \ string\ = | [\ \t]* (?: := | => | [:=] ) ) [\ \t]* [bru@]?
+      (?: :\ ?[\w&'\ ]+ = | \ string\ = | [\ \t]* (?: := | => | [:=] ) ) \s* (?: \( \s* )? [bru@]?
       (?: " ((?: \\. | [!-~&&[^"\\]] ){16,}) " | ' ((?: \\. | [!-~&&[^'\\]] ){16,}) ' )
+    lines: 2
     entropy: 3.2
     except: *harmless
   # The default of a variable, or a constant of PHP.
@@ -79,6 +80,9 @@ secret:
     files: ['*.{xml,config}']
     production_only: true
     except: *harmless
+  - keywords: [password]
+    pattern: '(?:^|[ \t])(?<name>password)[ \t]+(\S{6,})'
+    files: [.netrc, _netrc]
   - keywords: [bearer]
     pattern: '\b(?<name>Bearer) ([\w.~+/-]{24,}=*)'
     entropy: 3.5
@@ -105,3 +109,9 @@ examples:
     fixed: |
       payments:
         api_key: ${PAYMENTS_API_KEY}
+  netrc:
+    file: .netrc
+    flagged: |
+      machine shop.internal login deploy password {{base62:12}}
+    fixed: |
+      machine shop.internal login deploy

@@ -101,6 +101,35 @@ impl<'r> Finder<'r> {
         Some(self.distinct(&found).into_iter().map(describe).collect())
     }
 
+    /// The secrets in each file, or why it could not be searched. Files that are not the project's own are left out.
+    pub fn on_disk(
+        &self,
+        graph: &Graph,
+        files: &[FileId],
+    ) -> Vec<(FileId, Result<Vec<Secret>, &'static str>)> {
+        let examine = |&file: &FileId| {
+            let listed = &graph.files()[file];
+            let bytes = match listed.skipped {
+                Some(SkipReason::TooLarge) => return Some((file, Err("too large"))),
+                Some(
+                    SkipReason::NestedRepository
+                    | SkipReason::Dependencies
+                    | SkipReason::Ignored
+                    | SkipReason::NotRegular
+                    | SkipReason::Binary,
+                ) => return None,
+                _ => graph.source().read(&listed.path),
+            };
+            let secrets = match bytes {
+                Err(_) => Err("unreadable"),
+                Ok(it) if it.len() as u64 > Limits::LARGEST_FILE_BYTES => Err("too large"),
+                Ok(it) => self.secrets_in(&listed.path, &it).ok_or("not text"),
+            };
+            Some((file, secrets))
+        };
+        on_workers(|| files.par_iter().filter_map(examine).collect())
+    }
+
     /// Of those that overlap, the gravest, and then one that is known by its own form and not by its name.
     fn distinct<'f>(&self, found: &'f [Found]) -> Vec<&'f Found> {
         let rank = |it: &Found| (self.rules[it.owner].severity, it.name.is_none());
@@ -125,28 +154,7 @@ pub(crate) fn scan(graph: &Graph, rules: &[Rule], files: &[FileId]) -> Scan {
     let Some(finder) = Finder::new(rules) else {
         return scan;
     };
-    let examine = |&file: &FileId| {
-        let listed = &graph.files()[file];
-        let bytes = match listed.skipped {
-            Some(SkipReason::TooLarge) => return Some((file, Err("too large"))),
-            Some(
-                SkipReason::NestedRepository
-                | SkipReason::Dependencies
-                | SkipReason::Ignored
-                | SkipReason::NotRegular
-                | SkipReason::Binary,
-            ) => return None,
-            _ => graph.source().read(&listed.path),
-        };
-        let secrets = match bytes {
-            Err(_) => Err("unreadable"),
-            Ok(it) if it.len() as u64 > Limits::LARGEST_FILE_BYTES => Err("too large"),
-            Ok(it) => finder.secrets_in(&listed.path, &it).ok_or("not text"),
-        };
-        Some((file, secrets))
-    };
-    let examined: Vec<_> = on_workers(|| files.par_iter().filter_map(examine).collect());
-    for (file, secrets) in examined {
+    for (file, secrets) in finder.on_disk(graph, files) {
         match secrets {
             Ok(secrets) => {
                 scan.checked.push((file, "secrets"));
