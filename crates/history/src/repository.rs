@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use callweave_facts::decode;
-use callweave_index::{Graph, Patch, Root, is_build_record, on_workers, open_git};
+use callweave_index::{File, Graph, Patch, Root, is_build_record, on_workers, open_git};
 use gix::ObjectId;
 use gix::discover::path::{from_gitdir_file, from_plain_file_relative_to_file};
 use gix::index::entry::{Flags, Mode, Stat};
@@ -165,15 +165,18 @@ impl Repository {
     }
 
     /// What turns the files of a graph of the disk into those of a version. What the graph skips, what lies
-    /// in a submodule, and what a sparse checkout leaves out, stay as they are.
+    /// in a submodule, and what a sparse checkout leaves out, stay as they are. Files of secrets are patched too, since
+    /// an audit of a change reads them.
     pub fn patch_to(&self, version: &Version, disk: &Graph) -> Result<Patch, Error> {
         let files = disk.files();
+        let is_patched = |file: &File| file.is_indexed() || file.is_secret();
+        let find = |path: &str| files.find_listed(path).filter(|&it| is_patched(&files[it]));
         let index = self.inner.index_or_empty().map_err(Error::unreadable)?;
         let (index, root): (&gix::index::State, _) = (&index, &self.root);
         let is_as_staged = |path: &str, id: ObjectId| {
             let Some(entry) = index.entry_by_path(path.into()) else {
                 return index.is_sparse()
-                    && files.find(path).is_none()
+                    && find(path).is_none()
                     && is_in_sparse_folder(index, path);
             };
             let options = Default::default();
@@ -183,7 +186,7 @@ impl Repository {
                 )
                 .ok()
             };
-            match files.find(path) {
+            match find(path) {
                 None => entry.flags.contains(Flags::SKIP_WORKTREE),
                 Some(_) => {
                     entry.id == id
@@ -197,8 +200,10 @@ impl Repository {
                 .0
                 .par_iter()
                 .filter(|(path, _)| !path.ends_with('/'));
-            all.filter(|&(path, &id)| !is_as_staged(path, id) && !files.skips(path))
-                .collect()
+            all.filter(|&(path, &id)| {
+                !is_as_staged(path, id) && (!files.skips(path) || find(path).is_some())
+            })
+            .collect()
         });
         let mut patch = Patch::new();
         for (path, &id) in suspects {
@@ -208,7 +213,7 @@ impl Repository {
                 .map_err(Error::unreadable)?
                 .take_data();
             // Git may have changed the line endings on checkout.
-            let now = files.find(path).and_then(|it| disk.read_unmasked(it));
+            let now = find(path).and_then(|it| disk.read_unmasked(it));
             if now.is_none_or(|now| !now.lines().eq(decode(&bytes).lines())) {
                 patch.insert(path.clone(), Some(bytes));
             }
@@ -218,8 +223,8 @@ impl Repository {
             .map(|it| format!("{}/", it.path(index)))
             .collect();
         for (_, file) in files
-            .iter()
-            .filter(|it| !version.0.contains_key(&it.1.path))
+            .listed()
+            .filter(|it| is_patched(it.1) && !version.0.contains_key(&it.1.path))
         {
             let is_made_by_build = is_build_record(&file.path)
                 && index.entry_by_path(file.path.as_str().into()).is_none();

@@ -67,6 +67,11 @@ impl File {
         self.language.is_some() && self.role == FileRole::Production
     }
 
+    /// Whether it is left out of the index for what it may hold.
+    pub fn is_secret(&self) -> bool {
+        self.skipped == Some(SkipReason::Secret)
+    }
+
     pub fn is_indexed(&self) -> bool {
         self.skipped.is_none()
     }

@@ -249,7 +249,7 @@ impl Graph {
         let bytes = self.source.read(&listed.path).ok()?;
         let text = decode(&bytes);
         // Nearly every file is known to be clean, so a question costs no search for secrets.
-        if !listed.holds_secrets && listed.hash == Some(xxh3_64(&bytes)) {
+        if listed.is_indexed() && !listed.holds_secrets && listed.hash == Some(xxh3_64(&bytes)) {
             return Some(text.into_owned());
         }
         Some(masked(&text, Origin::File(&listed.path, listed.role)).into_owned())
@@ -262,12 +262,8 @@ impl Graph {
     }
 
     /// Masks more than the built-in rules find, in the texts that have not been read yet. The first call holds.
-    pub fn mask_also(&self, detector: impl FnOnce() -> Option<Detector>) {
-        if self.own_secrets.get().is_none()
-            && let Some(detector) = detector()
-        {
-            self.own_secrets.get_or_init(|| Arc::new(detector));
-        }
+    pub fn mask_also(&self, detector: &Arc<Detector>) {
+        self.own_secrets.get_or_init(|| detector.clone());
     }
 
     /// The distinct names that a file defines, without the cost of its facts.

@@ -108,7 +108,7 @@ impl Sides {
             for path in staged.keys() {
                 undo.entry(path.clone()).or_insert_with(|| {
                     disk.files()
-                        .find(path)
+                        .find_listed(path)
                         .and_then(|_| disk.source().read(path).ok())
                 });
             }
