@@ -127,6 +127,12 @@ impl Inventory {
     pub fn of(graph: &Graph) -> Self {
         crate::lockfiles::inventory(graph)
     }
+
+    /// Whether a lockfile is there, and none of it could be read.
+    pub fn has_damaged_lockfile(&self) -> bool {
+        let is_read = |file: &str| self.lockfiles.iter().any(|it| it.path == file);
+        (self.unread.iter()).any(|it| crate::lockfiles::is_lockfile(&it.file) && !is_read(&it.file))
+    }
 }
 
 impl Lockfile {

@@ -8,6 +8,8 @@ use crate::scratch::{Outcome, Scratch, assert_has, places};
 
 const GO_MOD: &str = "module shop
 
+go 1.22
+
 require (
 \texample.test/markup v1.2.0
 \texample.test/idle v0.3.0 // indirect
@@ -141,11 +143,11 @@ fn go_symbols_decide_the_reach_and_reach_outranks_severity() {
     assert_eq!(
         found(&answer, &["id", "reach", "severity", "fixed"]),
         [
-            "D called medium 1.3.0",
-            "C called low 1.3.0",
-            "B imported high 1.3.0",
-            "A required critical 1.3.0",
-            "E required null 0.4.0",
+            "D called medium v1.3.0",
+            "C called low v1.3.0",
+            "B imported high v1.3.0",
+            "A required critical v1.3.0",
+            "E required null v0.4.0",
         ]
     );
     let sites = |at: usize| places(&answer["advisories"]["found"][at]["sites"], &[]);
@@ -159,7 +161,7 @@ fn go_symbols_decide_the_reach_and_reach_outranks_severity() {
         "5 found (2 called, 1 imported, 2 only required); 2 packages checked",
     );
     assert_has(&text, "Go: 7 records, the newest of 2024-03-01");
-    assert_has(&text, "6 main  html.Parse(\"x\")");
+    assert_has(&text, "main.go:6  html.Parse(\"x\")");
     assert_eq!(
         found(&project.json(&[&CHECK[..], &["idle"]].concat()), &["id"]),
         ["E"]
@@ -243,7 +245,7 @@ fn aliases_are_one_flaw_with_the_least_version_that_all_call_fixed() {
             &project.json(&CHECK),
             &["id", "aliases", "severity", "fixed"]
         ),
-        ["A [B,C,CVE-1] critical 1.3.0"]
+        ["A [B,C,CVE-1] critical v1.3.0"]
     );
 }
 
@@ -307,6 +309,35 @@ fn what_was_not_checked_never_passes_for_clean() {
     assert_has(
         &project.text(&CHECK),
         "the affected versions cannot be read in C: pad 1.0.0",
+    );
+}
+
+#[test]
+fn a_damaged_lockfile_fails_the_gate() {
+    let project = go_project();
+    store_all(
+        &project,
+        &[record("A", "Go", "example.test/other", "9.0.0")],
+    );
+    project.write("web/package-lock.json", "<<<<<<< HEAD");
+    let outcome = gate(&project, "critical");
+    assert_eq!(outcome.code, 1);
+    assert_has(
+        &outcome.stdout,
+        "not checked: what was not read of web/package-lock.json, Go's standard library",
+    );
+}
+
+#[test]
+fn an_unresolved_call_of_an_affected_name_counts() {
+    let project = go_project();
+    project.replace("main.go", "scanner.Next()", "unknown().Render()");
+    let imports =
+        json!({ "imports": [{ "path": "example.test/markup/html", "symbols": ["Render"] }] });
+    store_all(&project, &[within(markup("A"), imports)]);
+    assert_has(
+        &project.text(&CHECK),
+        "main.go:8  unknown().Render()  [by name only]",
     );
 }
 

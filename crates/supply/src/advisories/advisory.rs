@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::ranges::{self, Verdict};
 use super::record::{Affected, Record};
 use super::{Cvss, Release, Severity};
-use crate::Version;
+use crate::{Ecosystem, Version};
 
 /// Python's records have no summary, and the start of their details stands in.
 const MOST_SUMMARY_CHARACTERS: usize = 200;
@@ -138,11 +138,17 @@ fn least_fix(accounts: &[Account<'_>], release: &Release) -> Option<String> {
             entries.extend(&account.entries);
         }
     }
-    later.retain(|it| ranges::verdict(&entries, release.ecosystem, it) != Verdict::Affected);
-    later
-        .into_iter()
-        .min_by_key(|it| parse(it))
-        .map(str::to_owned)
+    later.sort_by_cached_key(|it| parse(it));
+    let is_clear =
+        |it: &&str| ranges::verdict(&entries, release.ecosystem, it) != Verdict::Affected;
+    let fix = later.into_iter().find(is_clear)?;
+    // As `go get` takes it.
+    Some(
+        match release.ecosystem == Ecosystem::Go && release.version.starts_with('v') {
+            true => format!("v{}", fix.trim_start_matches('v')),
+            false => fix.to_owned(),
+        },
+    )
 }
 
 /// Go's `imports` have a `path` and `symbols`, and RustSec's `affects.functions` are whole paths.

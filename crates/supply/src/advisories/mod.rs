@@ -13,6 +13,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use rayon::prelude::*;
+
 pub use advisory::{Advisory, Flawed};
 pub use database::Holding;
 pub use reach::{Contact, Reach};
@@ -141,7 +143,7 @@ impl Survey {
 
     fn look_up(&mut self, path: &Path, releases: &[Release]) -> Result<Vec<Outcome>, Error> {
         let extract = database::Extract::read(path, releases)?;
-        let outcomes = releases.iter().map(|release| {
+        let outcomes = releases.par_iter().map(|release| {
             if !extract
                 .holdings
                 .iter()

@@ -41,7 +41,9 @@ fn ordered_ranges(entry: &Affected) -> impl Iterator<Item = &Range> {
 fn by_entry(entry: &Affected, ecosystem: Ecosystem, version: &str) -> Verdict {
     let native = |text: &str| Version::parse(ecosystem, text);
     let ours = native(version);
-    let is_ours = |it: &String| it == version || (ours.is_some() && native(it) == ours);
+    let is_ours = |it: &String| {
+        it == version || (ours.is_some() && digits(it).eq(digits(version)) && native(it) == ours)
+    };
     if entry.versions.iter().any(is_ours) {
         return Verdict::Affected;
     }
@@ -61,6 +63,12 @@ fn by_entry(entry: &Affected, ecosystem: Ecosystem, version: &str) -> Verdict {
         true => Verdict::Undecided,
         false => Verdict::Clear,
     })
+}
+
+/// What all spellings of a version share. Lists run to thousands of versions, and this spares parsing them.
+fn digits(version: &str) -> impl Iterator<Item = u8> {
+    let bytes = version.bytes().take_while(|&it| it != b'+');
+    bytes.filter(|it| matches!(it, b'1'..=b'9'))
 }
 
 fn includes(range: &Range, version: &str, parse: impl Fn(&str) -> Option<Version>) -> Option<bool> {

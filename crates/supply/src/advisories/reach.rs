@@ -109,18 +109,18 @@ impl<'g> Contact<'g> {
         is_named && !is_import(link)
     }
 
-    /// Calls of an affected method's name on a value of unknown type, in the files that use its package.
+    /// Unresolved calls of an affected symbol's name, in the files that use its package.
     fn possible_calls(&self, near: &[Link<'g>], places: &[Flawed]) -> Vec<Link<'g>> {
         let symbols = places.iter().filter_map(|it| it.symbol.as_deref());
-        let methods = Vec::from_iter(symbols.filter(|it| it.contains(['.', ':'])).map(last_name));
-        if methods.is_empty() {
+        let names = Vec::from_iter(symbols.map(last_name));
+        if names.is_empty() {
             return Vec::new();
         }
         let files = near.chunk_by(|a, b| a.file == b.file);
         let links = files.flat_map(|it| it[0].graph.links(it[0].file));
         let unknown = links.filter(|it| it.edge.evidence == Evidence::Unresolved);
         unknown
-            .filter(|&it| is_call(it) && methods.contains(&it.name()))
+            .filter(|&it| is_call(it) && names.contains(&it.name()))
             .collect()
     }
 }

@@ -234,3 +234,7 @@ pub(crate) fn inventory(graph: &Graph) -> Inventory {
     inventory.unread.sort_by(|a, b| a.file.cmp(&b.file));
     inventory
 }
+
+pub(crate) fn is_lockfile(path: &str) -> bool {
+    format_of(path).is_some()
+}

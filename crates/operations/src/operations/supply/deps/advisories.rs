@@ -2,19 +2,20 @@
 
 use std::collections::BTreeMap;
 
+use callweave_resolve::Evidence;
 use callweave_supply::advisories::{Gap, Holding, Reach, Severity};
 use callweave_supply::{Ecosystem, Inventory, Lockfile, Package, Unread};
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 
 use crate::Failure;
-use crate::answer::{Page, clipped, count, write_sites};
+use crate::answer::{Page, Site, clipped, count};
 use crate::operations::supply::advisories::{AdvisorySource, Checked, Exposure};
 use crate::session::Session;
 
 const HOW_TO_CHECK: &str = "give an OSV database with --advisories PATH or the setting `advisories`, or ask OSV with --online";
-/// Enough to tell one flaw from another.
-const MOST_SUMMARY_CHARACTERS: usize = 110;
+/// Enough to tell one flaw, or one call, from another.
+const MOST_CHARACTERS: usize = 110;
 /// `deps PACKAGE` lists every call into a package.
 const MOST_GENERAL_SITES: usize = 3;
 
@@ -46,6 +47,8 @@ pub(super) struct Advisories {
     /// `None` without a source.
     found: Option<Vec<Finding>>,
     not_checked: Vec<Omission>,
+    /// What is not checked, and is not among the packages.
+    not_listed: Vec<String>,
     /// The database's files.
     unread: Vec<Unread>,
     #[serde(skip)]
@@ -108,8 +111,9 @@ impl AdvisoryFlags {
                 None => Ok(Advisories::default()),
             };
         };
-        // A package from git can never be checked, but a database with a hole in it can be mended.
+        // A package from git can never be checked, but a hole in the database or a lockfile can be mended.
         let has_hole = !survey.unread.is_empty()
+            || inventory.has_damaged_lockfile()
             || (survey.unchecked.iter()).any(|it| matches!(it.gap, Gap::Ecosystem(_)));
         let is_blind = least.is_some() && (survey.checked == 0 || has_hole);
         let is_tripped =
@@ -133,11 +137,26 @@ impl AdvisoryFlags {
             checked: survey.checked,
             found: Some(findings.collect()),
             not_checked: omissions.collect(),
+            not_listed: not_listed(inventory),
             unread: survey.unread,
             is_tripped,
             is_blind,
         })
     }
+}
+
+fn not_listed(inventory: &Inventory) -> Vec<String> {
+    let lacks_library = |it: &&Lockfile| {
+        it.ecosystem == Ecosystem::Go && it.packages.iter().all(|it| it.name != "stdlib")
+    };
+    let modules = inventory.lockfiles.iter().filter(lacks_library);
+    let modules =
+        modules.map(|it| format!("Go's standard library ({} names no toolchain)", it.path));
+    let unread = inventory
+        .unread
+        .iter()
+        .map(|it| format!("what was not read of {}", it.file));
+    unread.chain(modules).collect()
 }
 
 impl Locked {
@@ -178,6 +197,7 @@ impl Advisories {
         for (reason, titles) in by_reason {
             page.row(&format!("not checked, as {reason}"), &titles, 4);
         }
+        page.row("not checked", &self.not_listed, 4);
         if !self.unread.is_empty() {
             page.line("not checked, as these files of the database cannot be read");
             page.list(&self.unread, 4, |it| {
@@ -285,7 +305,10 @@ fn write_group(page: &mut Page, group: &[&Finding]) {
             "  through {}; {} is {}",
             exposure.chain.join(" > "),
             exposure.chain[0],
-            reach_phrase(reach)
+            match reach {
+                Reach::Required => "not imported",
+                _ => reach_phrase(reach),
+            }
         )),
         None if group[0].direct == Some(false) => {
             page.line("  indirect, and the lockfile does not say through what")
@@ -298,7 +321,7 @@ fn write_group(page: &mut Page, group: &[&Finding]) {
     for Finding { exposure, .. } in shown {
         page.line(advisory_line(exposure));
         if has_own_sites(exposure) {
-            write_sites(page, &Vec::from_iter(&exposure.sites), 2);
+            write_calls(page, &exposure.sites);
         }
     }
     if !hidden.is_empty() {
@@ -325,6 +348,29 @@ fn write_group(page: &mut Page, group: &[&Finding]) {
     page.row_of_at_most(MOST_GENERAL_SITES, label, &lines, 1);
 }
 
+fn write_calls(page: &mut Page, sites: &[Site]) {
+    let mut lines = Vec::from_iter(sites.iter().map(|it| {
+        let mark = match it.evidence {
+            Evidence::Unresolved => "  [by name only]",
+            _ => "",
+        };
+        format!(
+            "{}:{}  {}{mark}",
+            it.file,
+            it.line,
+            clipped(&it.text, MOST_CHARACTERS)
+        )
+    }));
+    lines.dedup();
+    let (shown, hidden) = lines.split_at(page.allow(lines.len(), 4));
+    for line in shown {
+        page.line(format_args!("    {line}"));
+    }
+    if !hidden.is_empty() {
+        page.line(format_args!("    +{}", count(hidden.len(), "more call")));
+    }
+}
+
 fn advisory_line(Exposure { advisory, .. }: &Exposure) -> String {
     let severity = match (advisory.severity, &advisory.notice) {
         _ if advisory.is_malicious => "malicious",
@@ -337,7 +383,7 @@ fn advisory_line(Exposure { advisory, .. }: &Exposure) -> String {
     let cve = cve.map_or(String::new(), |it| format!(" {it}"));
     let fix =
         (advisory.fixed.as_ref()).map_or("no fix known".to_owned(), |it| format!("fixed in {it}"));
-    let summary = clipped(&advisory.summary, MOST_SUMMARY_CHARACTERS);
+    let summary = clipped(&advisory.summary, MOST_CHARACTERS);
     format!(
         "  {severity}{score}  {}{cve}  {fix}  {summary}",
         advisory.id
