@@ -8,3 +8,12 @@
   # A commit that only deletes files has none to match, and may break the most.
   always_run: true
   stages: [pre-commit]
+- id: callweave-audit
+  name: callweave audit
+  description: Stop a commit that adds a security finding or a secret. Needs callweave on the PATH.
+  entry: callweave audit --changed --staged
+  args: [--fail-on, high]
+  language: system
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit]

@@ -1,4 +1,4 @@
-"""Times each health report on an indexed copy of a folder, in turns with Universal Ctags.
+"""Times each health report, and `audit`, on an indexed copy of a folder, in turns with Universal Ctags.
 
 usage: python bench/health_speed.py CALLWEAVE FOLDER
 
@@ -16,7 +16,7 @@ from statistics import median
 from speed import GIT, cost
 
 ROUNDS = 3
-REPORTS = "dead-code duplicates cycles hotspots coupling boundaries decisions cleanup trends".split()
+REPORTS = "dead-code duplicates cycles hotspots coupling boundaries decisions cleanup trends audit".split()
 RULES = '[[boundaries.deny]]\nfrom = "**"\nto = "**/utils"\npackages = "socket"\nreason = "timing"\n'
 
 

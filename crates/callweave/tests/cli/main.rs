@@ -62,6 +62,7 @@ mod runners;
 mod sbom;
 mod scip;
 mod scratch;
+mod secrets;
 mod secrets_masking;
 mod settings;
 mod settled;

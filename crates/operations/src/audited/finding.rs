@@ -11,6 +11,7 @@ use callweave_notes::{Notes, Triage};
 use callweave_security::{Finding, Hit, Rule, Scan, Severity, findings, scan};
 use serde::Serialize;
 
+use super::past::Committed;
 use super::{Scope, rules_of};
 use crate::answer::{Page, RouteCard, clipped};
 use crate::{Failure, Project};
@@ -39,6 +40,8 @@ pub(crate) struct Reported {
     pub routes: Vec<Entrance>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub suppression: Option<Suppression>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub committed: Option<Committed>,
     /// What it is, wherever its file is.
     #[serde(skip)]
     pub identity: String,
@@ -112,6 +115,19 @@ impl Auditor {
         all
     }
 
+    pub(super) fn triaged(&self, fingerprint: &str) -> Option<Suppression> {
+        let decided = self
+            .decided
+            .get(fingerprint)
+            .filter(|it| it.verdict != OPEN)?;
+        Some(Suppression {
+            kind: decided.verdict.clone(),
+            reason: decided.reason.clone(),
+            author: Some(decided.author.clone()),
+            date: Some(decided.date.clone()),
+        })
+    }
+
     fn describe(
         &self,
         walker: &mut Walker<'_>,
@@ -147,16 +163,7 @@ impl Auditor {
                 author: None,
                 date: None,
             });
-        let triaged = self
-            .decided
-            .get(&fingerprint)
-            .filter(|it| it.verdict != OPEN)
-            .map(|it| Suppression {
-                kind: it.verdict.clone(),
-                reason: it.reason.clone(),
-                author: Some(it.author.clone()),
-                date: Some(it.date.clone()),
-            });
+        let triaged = self.triaged(&fingerprint);
         let cards = (!rule.code.is_empty()).then(|| routes_to(walker, hit.file, hit.line));
         let mut routes: Vec<Entrance> = cards
             .into_iter()
@@ -181,6 +188,7 @@ impl Auditor {
             flow: hit.flow.iter().map(|it| place(it.file, it.line)).collect(),
             routes,
             suppression: commented.or(triaged),
+            committed: None,
             identity: hit.identity,
         }
     }
@@ -228,6 +236,23 @@ impl Reported {
         }
         if !self.text.is_empty() {
             page.line(format_args!("  > {}", self.text));
+        }
+        if let Some(Committed {
+            commit,
+            date,
+            file,
+            line,
+            on_disk,
+        }) = &self.committed
+        {
+            let now = if *on_disk {
+                "still on disk"
+            } else {
+                "gone from the disk, but every clone has it"
+            };
+            page.line(format_args!(
+                "  committed in {commit:.10} on {date}, at {file}:{line}; {now}"
+            ));
         }
         page.row_of_at_most(MOST_ROUTES_SHOWN, "  routes", &self.routes, 1);
         if let Some(Suppression {

@@ -1,5 +1,5 @@
 use callweave_facts::FileId;
-use callweave_history::Repository;
+use callweave_history::{BlobExtent, Repository};
 use callweave_index::Graph;
 use callweave_security::{Grade, Rule, Severity};
 use clap::Args;
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::coverage::Coverage;
 use super::sarif;
 use crate::answer::{Answer, Page};
-use crate::audited::{Auditor, Delta, Reported, Scope};
+use crate::audited::{Auditor, Delta, Reported, Scope, write_extent};
 use crate::catalogue::Operation;
 use crate::operations::flags::{Flags, tally};
 use crate::session::Session;
@@ -36,6 +36,10 @@ pub(in crate::operations) struct Audit {
     #[arg(long, requires = "changed")]
     #[serde(skip)]
     staged: bool,
+    /// Also look for secrets in past commits
+    #[arg(long)]
+    #[serde(default)]
+    history: bool,
     /// Also list the findings that a comment or a triage suppresses
     #[arg(long)]
     #[serde(default)]
@@ -59,6 +63,8 @@ pub(in crate::operations) struct Audited {
     #[serde(flatten)]
     pub(super) coverage: Coverage,
     #[serde(skip_serializing_if = "Option::is_none")]
+    history: Option<BlobExtent>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     notice: Option<String>,
     #[serde(skip)]
     pub(super) rules: Vec<Rule>,
@@ -78,6 +84,11 @@ impl Operation for Audit {
     type Answer = Audited;
 
     fn run(&self, session: &Session<'_>) -> Result<Audited, Failure> {
+        if self.history && self.changed {
+            return Err(Failure::Usage(
+                "give `history` or `changed`, not both".to_owned(),
+            ));
+        }
         let filter = self.flags.filter(session, self.path.as_deref())?;
         let graph: &Graph = session.graph()?;
         let mut auditor = Auditor::new(session.project, graph, Scope::All)?;
@@ -115,6 +126,10 @@ impl Operation for Audit {
             let (found, scan) = auditor.audit(graph, &files);
             (found, Coverage::of(graph, &scan, &files), 0)
         };
+        let history = self
+            .history
+            .then(|| auditor.add_past(session, &mut found))
+            .transpose()?;
         found.retain(|it| {
             let mut files = it.flow.iter().map(|it| &it.file).chain([&it.file]);
             files.any(|it| filter.admits_path(it))
@@ -149,6 +164,7 @@ impl Operation for Audit {
             findings,
             suppressed,
             coverage,
+            history,
             notice: auditor.notice,
             rules: auditor.rules,
             lists_suppressed: self.suppressed,
@@ -172,6 +188,7 @@ impl Answer for Audited {
             suppressed => page.line(format_args!("{}; {suppressed} suppressed", self.headline)),
         }
         self.coverage.write(page);
+        self.history.iter().for_each(|it| write_extent(it, page));
         let grave = self
             .findings
             .partition_point(|it| it.severity > Severity::Low);

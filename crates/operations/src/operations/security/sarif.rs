@@ -54,7 +54,7 @@ fn result(rules: &[Rule], finding: &Reported) -> Value {
         "message": message(&finding.message),
         "locations": [location(&finding.file, finding.line)],
         "partialFingerprints": {"callweave/v1": finding.fingerprint},
-        "properties": {"routes": finding.routes},
+        "properties": {"routes": finding.routes, "committed": finding.committed},
     });
     if !finding.flow.is_empty() {
         let steps = Vec::from_iter(

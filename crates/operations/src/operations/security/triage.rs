@@ -29,6 +29,10 @@ pub(in crate::operations) struct Decide {
     /// Who decides [default: the repository's user.name, or the account's name]
     #[arg(long, value_name = "NAME")]
     by: Option<String>,
+    /// It is one that only `audit --history` lists
+    #[arg(long)]
+    #[serde(default)]
+    history: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum, Deserialize, JsonSchema)]
@@ -82,7 +86,11 @@ impl Operation for Decide {
             MOST_NAME_BYTES,
         )?;
         let files = Vec::from_iter(graph.files().listed().map(|it| it.0));
-        let (mut found, _) = Auditor::new(project, graph, Scope::All)?.audit(graph, &files);
+        let auditor = Auditor::new(project, graph, Scope::All)?;
+        let (mut found, _) = auditor.audit(graph, &files);
+        if self.history {
+            auditor.add_past(session, &mut found)?;
+        }
         let wanted = self.finding.trim().trim_start_matches('#');
         found.retain(|it| {
             wanted.len() >= LEAST_DIGITS && it.fingerprint.starts_with(wanted)
