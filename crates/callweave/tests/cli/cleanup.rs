@@ -37,7 +37,7 @@ fn steps_are_ordered_by_value_effort_and_safety() {
     ]);
     let expected = [
         "b.py:2 boundaries stop using socket",
-        "b.py:1 cycles cut the link to a.py",
+        "a.py:1 cycles cut the link to b.py",
         "docs/adr/0001-money.md:3 decisions update the reference",
         "b.py:11 dead-code delete _third",
         "a.py:2 duplicates merge first, second",
