@@ -118,7 +118,7 @@ fn is_index_or_template(path: &str) -> bool {
         word.len() > 2 && word.chars().all(|it| "xn".contains(it)) || word.starts_with("yyyy")
     };
     let is_sample = |it: &str| is_among(it, SAMPLE_FOLDERS) || it.ends_with("-tests");
-    let unnumbered = stem.trim_start_matches(|it: char| it == '0' || it == '-');
+    let unnumbered = stem.trim_start_matches(['0', '-']);
     is_among(
         unnumbered.split('.').next().unwrap_or_default(),
         INDEX_PAGES,

@@ -108,8 +108,8 @@ impl Offers<'_, '_> {
     fn scope(&mut self, from: Node, scope: ScopeId) {
         let facts = self.unit.facts;
         // In a scope that is only for exports, that flag marks the default one.
-        let is_list = scope != ScopeId::ROOT && facts[scope].kind == ScopeKind::Members
-            || scope == facts.exports && scope != ScopeId::ROOT;
+        let is_list = scope != ScopeId::ROOT
+            && (facts[scope].kind == ScopeKind::Members || scope == facts.exports);
         for &id in facts.members(scope) {
             if is_list || !facts[id].flags.contains(BindingFlags::UNLISTED) {
                 self.binding(from, id, is_list);

@@ -20,6 +20,9 @@ pub(crate) struct Delta {
     pub scan: Scan,
 }
 
+/// Whether a new finding is an old one.
+type Likeness<'l> = &'l dyn Fn(&Reported, &Reported) -> bool;
+
 impl Delta {
     pub fn of(project: &Project, comparison: &Comparison<'_>) -> Result<Self, Failure> {
         let (before, after): (&Graph, &Graph) = (comparison.before, comparison.after);
@@ -37,7 +40,7 @@ impl Delta {
         );
         let is_gone = |path: &str| after.files().find_listed(path).is_none();
         // First by fingerprint; then a finding that moved with its file; then one whose line was edited.
-        let likenesses: [&dyn Fn(&Reported, &Reported) -> bool; 3] = [
+        let likenesses: [Likeness<'_>; 3] = [
             &|new, old| new.fingerprint == old.fingerprint,
             &|new, old| new.identity == old.identity && is_gone(&old.file),
             &|new, old| new.file == old.file && is_same_place(comparison, new, old),

@@ -59,9 +59,10 @@ pub(super) fn of(graph: &Graph, book: &Book<'_>, files: &[FileId]) -> Vec<FileId
     };
     with_input.retain(is_judged);
     let asked: FxHashSet<FileId> = files.iter().copied().collect();
-    let callers = (!with_input.is_subset(&asked))
-        .then(|| calling(graph, files))
-        .unwrap_or_default();
+    let callers = match with_input.is_subset(&asked) {
+        true => Default::default(),
+        false => calling(graph, files),
+    };
     roots.extend(
         with_input
             .into_iter()

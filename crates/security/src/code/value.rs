@@ -23,8 +23,10 @@ pub(super) struct Value {
     /// The names by which it was got, as `Runtime.getRuntime`.
     pub path: Option<Rc<str>>,
     /// Those of a record.
-    pub fields: Option<Rc<[(Rc<str>, Value)]>>,
+    pub fields: Option<Rc<[Field]>>,
 }
+
+type Field = (Rc<str>, Value);
 
 /// Request input is in it.
 #[derive(Clone)]

@@ -72,8 +72,11 @@ struct Parser<'t> {
 impl<'t> Parser<'t> {
     /// Up to the `else` or the `end` that is returned, or to the end of the text.
     fn parts(&mut self, depth: usize) -> Option<(Vec<Part>, Option<&'t Action<'t>>)> {
+        if depth >= MOST_NESTING {
+            return None;
+        }
         let mut parts = Vec::new();
-        while depth < MOST_NESTING {
+        loop {
             let action = self.actions.next();
             parts.push(self.literal(action));
             let Some(action) = action else {
@@ -95,7 +98,6 @@ impl<'t> Parser<'t> {
                 _ => parts.push(Part::Print(self.pipeline(action, &mut 0, 0)?, line)),
             }
         }
-        None
     }
 
     /// The text before an action, less the space that a `-` on either side removes.
