@@ -3,6 +3,7 @@
 //! Internal to Callweave, with no stable interface; the stored format is kept for good. This crate knows
 //! nothing of the index: facts are tied to paths, names and hashes of text.
 
+pub mod book;
 mod coverage;
 mod figures;
 mod outcomes;

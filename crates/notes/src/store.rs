@@ -81,7 +81,7 @@ const MIGRATIONS: &[&str] = &["
         author TEXT NOT NULL,
         decided INTEGER NOT NULL DEFAULT (unixepoch())
     ) STRICT;
-"];
+", include_str!("book/tables.sql")];
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -162,6 +162,36 @@ impl Notes {
         let found = notes.version().map_err(|it| notes.failure(it))?;
         let notes = notes.unless_newer(found)?;
         Ok(notes.settled_revision()?.map(|_| notes))
+    }
+
+    /// Copies the store of one folder to another, unless that has its own.
+    pub fn adopt(from: &Path, to: &Path) -> Result<(), Error> {
+        let file = to.join(FILE_NAME);
+        let Some(notes) = (!file.exists())
+            .then(|| Self::open_existing(from))
+            .transpose()?
+            .flatten()
+        else {
+            return Ok(());
+        };
+        let copy = || -> Result<(), Box<dyn std::error::Error>> {
+            std::fs::create_dir_all(to)?;
+            let copy = tempfile::NamedTempFile::new_in(to)?;
+            notes.connection.execute(
+                "VACUUM INTO ?1",
+                [copy.path().to_str().ok_or("its path is not UTF-8")?],
+            )?;
+            copy.as_file().sync_all()?;
+            Ok(copy.persist_noclobber(&file).map(drop)?)
+        };
+        // Another process may have been first.
+        copy().or_else(|cause| {
+            if file.exists() {
+                Ok(())
+            } else {
+                Err(unusable(&file, cause))
+            }
+        })
     }
 
     pub fn file(&self) -> &Path {

@@ -23,7 +23,7 @@ impl Notes {
             if self.version()? < FIRST_FORMAT {
                 return Ok(BTreeMap::new());
             }
-            let mut query = (self.connection).prepare("SELECT fingerprint, verdict, reason, author, date(decided, 'unixepoch') FROM triage ORDER BY id")?;
+            let mut query = (self.connection).prepare("SELECT fingerprint, verdict, reason, author, date(decided, 'unixepoch') FROM triage ORDER BY decided, id")?;
             let mut latest = BTreeMap::new();
             let mut rows = query.query([])?;
             while let Some(row) = rows.next()? {

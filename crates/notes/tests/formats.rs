@@ -1,6 +1,7 @@
 //! Stores of every released format, which must open whole. Add a file to `formats/` with each migration, and
 //! never edit one.
 
+use callweave_notes::book::{EventKind, Status};
 use callweave_notes::{
     Callee, Error, FileCoverage, FileText, Flakiness, Measurement, Notes, SettledCall, SettledFile,
 };
@@ -163,6 +164,45 @@ fn format_4_opens_whole_and_the_latest_triage_stands() {
             .unwrap()
             .is_empty()
     );
+}
+
+#[test]
+fn format_5_opens_whole_and_earlier_ones_take_notes() {
+    // One of the keys that the first note has in that store.
+    let words = |_: &str| vec![456_943_992];
+    let folder = stored(include_str!("formats/5.sql"));
+    let notes = Notes::open(folder.path()).unwrap();
+    assert_has_measurements(&notes);
+    let read = notes.read_book(words, |book| {
+        let note = book.matching("negative", None, 5)?.remove(0);
+        assert_eq!(
+            (&*note.text, note.source.as_deref()),
+            ("Never negative", Some("ticket 7"))
+        );
+        let (fact, _) = book.walk("Billing", 1, None, 5)?.remove(0);
+        assert_eq!(
+            [&fact.text, &book.earlier_values(fact.id)?[0].text],
+            ["PostgreSQL", "MySQL"]
+        );
+        let comment = book.comments_of(book.reviews()?[0].id)?.remove(0);
+        assert_eq!(Some(comment.anchor), note.anchor);
+        assert_eq!(
+            book.events(comment.id)?[0].kind,
+            EventKind::Became(Status::Accepted)
+        );
+        book.entries()
+    });
+    let entries = read.unwrap().unwrap();
+    assert_eq!(entries.len(), 10);
+
+    let folder = stored(include_str!("formats/4.sql"));
+    let merged = Notes::open(folder.path())
+        .unwrap()
+        .write_book(words, |book| {
+            entries.iter().try_for_each(|it| book.merge(it).map(drop))?;
+            book.entries()
+        });
+    assert_eq!(merged.unwrap(), entries);
 }
 
 #[test]
