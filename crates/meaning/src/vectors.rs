@@ -13,6 +13,8 @@ use crate::{Error, chunks};
 
 /// Chunks to a request, and so the most work that an interruption loses.
 const BATCH: usize = 16;
+/// Some seconds of work for a local model.
+const MOST_NEW_TEXTS: usize = 256;
 
 #[derive(Clone, Copy)]
 pub enum Side {
@@ -137,6 +139,48 @@ impl Vectors {
             self.store.put_listing(key(file), &listing)?;
         }
         Ok(is_complete)
+    }
+
+    /// The cosine between a query and each of some texts; `None` for one that has no vector yet. A call embeds only so
+    /// many, from the first on.
+    pub fn similarities(&self, query: &str, texts: &[String]) -> Result<Vec<Option<f32>>, Error> {
+        fn start(text: &str, bytes: usize) -> &str {
+            &text[..text.floor_char_boundary(bytes)]
+        }
+        let (bytes, hash) = (self.embedder.most_bytes(), |text: &str| {
+            xxh3_64(text.as_bytes())
+        });
+        let texts = Vec::from_iter(texts.iter().map(|it| start(it, bytes)));
+        let mut vectors: Vec<Option<Vec<u8>>> = self
+            .store
+            .reading(|| texts.iter().map(|it| self.store.vector(hash(it))).collect())?;
+        let missing = Vec::from_iter(
+            (0..texts.len())
+                .filter(|&it| vectors[it].is_none())
+                .take(MOST_NEW_TEXTS),
+        );
+        for batch in missing.chunks(BATCH) {
+            let new = self.embedder.embed(
+                &Vec::from_iter(batch.iter().map(|&it| texts[it])),
+                Side::Code,
+            )?;
+            for (&place, vector) in batch.iter().zip(new) {
+                self.store.put_vector(
+                    hash(texts[place]),
+                    vectors[place].insert(quantised(&vector)),
+                )?;
+            }
+        }
+        let query = quantised(
+            &self
+                .embedder
+                .embed(&[start(query, bytes)], Side::Query)?
+                .concat(),
+        );
+        Ok(vectors
+            .iter()
+            .map(|it| it.as_ref().map(|it| cosine(&query, it)))
+            .collect())
     }
 
     /// Nearest first, among the files that are embedded.

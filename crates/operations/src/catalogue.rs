@@ -38,6 +38,8 @@ pub enum Toolset {
     Graph,
     Health,
     Security,
+    Notes,
+    Ask,
 }
 
 /// What an operation may change. Keeping the index fresh does not count.
@@ -143,18 +145,7 @@ impl Entry {
     pub fn describe(&self) -> Description {
         let mut full = (self.schema)();
         let mut properties = full["properties"].as_object().cloned().unwrap_or_default();
-        for property in properties.values_mut().filter_map(Value::as_object_mut) {
-            property.retain(|key, _| ["description", "type", "items", "enum"].contains(&&**key));
-            if let Some(Value::Array(types)) = property.get("type") {
-                property["type"] = types[0].clone();
-            }
-            if let Some(Value::Array(choices)) = property.get_mut("enum") {
-                choices.retain(|it| !it.is_null());
-            }
-            if let Some(Value::String(text)) = property.get_mut("description") {
-                *text = unwrapped(text);
-            }
-        }
+        properties.values_mut().for_each(simplify);
         let mut schema = Map::new();
         schema.insert("type".into(), "object".into());
         schema.insert("properties".into(), properties.into());
@@ -184,6 +175,31 @@ impl Entry {
         }
         (self.from_json)(arguments.into())
             .map_err(|cause| Failure::Usage(format!("bad arguments to {}: {cause}", self.name)))
+    }
+}
+
+fn simplify(property: &mut Value) {
+    const KEYWORDS: [&str; 6] = [
+        "description",
+        "type",
+        "items",
+        "enum",
+        "properties",
+        "required",
+    ];
+    let Some(property) = property.as_object_mut() else {
+        return;
+    };
+    property.retain(|key, _| KEYWORDS.contains(&&**key));
+    for (key, value) in property {
+        match (key.as_str(), &mut *value) {
+            ("type", Value::Array(types)) => *value = types[0].clone(),
+            ("enum", Value::Array(choices)) => choices.retain(|it| !it.is_null()),
+            ("description", Value::String(text)) => *text = unwrapped(text),
+            ("properties", Value::Object(inner)) => inner.values_mut().for_each(simplify),
+            ("items", items) => simplify(items),
+            _ => {}
+        }
     }
 }
 

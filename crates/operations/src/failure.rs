@@ -31,6 +31,8 @@ pub enum Failure {
     #[error(transparent)]
     Model(#[from] callweave_meaning::Error),
     #[error(transparent)]
+    Ask(#[from] callweave_ask::Error),
+    #[error(transparent)]
     Advisories(#[from] callweave_supply::advisories::Error),
     #[error(transparent)]
     History(#[from] callweave_history::Error),

@@ -5,6 +5,7 @@
 
 mod advice;
 mod answer;
+mod assisted;
 mod audited;
 mod bulk;
 mod catalogue;
@@ -16,6 +17,7 @@ mod input;
 mod language_servers;
 mod measured;
 mod models;
+mod noted;
 mod operations;
 mod past;
 mod replace;

@@ -1,13 +1,11 @@
 //! What an operation runs against.
 
 use std::cell::OnceCell;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use callweave_facts::join_path;
-use callweave_history::common_folder;
 use callweave_index::{Error, Graph, Index, Lease, Progress, Root, Silent, Warm};
-use etcetera::BaseStrategy;
 
 use crate::Failure;
 use crate::models::Models;
@@ -22,6 +20,8 @@ pub struct Project {
     pub(crate) root: Root,
     pub(crate) settings: Settings,
     pub(crate) index: Index,
+    /// The program that asks, unless a person does.
+    pub(crate) agent: Option<String>,
     warm: Option<Arc<Warm>>,
 }
 
@@ -42,6 +42,7 @@ impl Project {
             index: Index::new(root.clone(), settings.index_dir.as_deref(), settings.limits),
             root,
             settings,
+            agent: None,
             warm: None,
         })
     }
@@ -50,6 +51,14 @@ impl Project {
     pub fn kept(self, warm: &Arc<Warm>) -> Self {
         Self {
             warm: Some(warm.clone()),
+            ..self
+        }
+    }
+
+    /// What is stored then has this agent for its author.
+    pub fn asked_by(self, agent: String) -> Self {
+        Self {
+            agent: Some(agent),
             ..self
         }
     }
@@ -80,20 +89,6 @@ impl Project {
             .ok_or_else(|| {
                 Failure::Usage(format!("`{}` is outside the project", given.escape_debug()))
             })
-    }
-
-    /// Where what users store is kept. Git's work trees share it, and `git clean` leaves it alone.
-    pub(crate) fn notes_folder(&self) -> Result<PathBuf, Failure> {
-        if let Some(folder) = common_folder(&self.root)? {
-            return Ok(folder.join("callweave"));
-        }
-        let folders = etcetera::choose_base_strategy()
-            .map_err(|it| Failure::Usage(format!("there is no folder for notes: {it}")))?;
-        Ok(folders
-            .data_dir()
-            .join("callweave")
-            .join("projects")
-            .join(self.root.label()))
     }
 
     /// Brings the index up to date ahead of the first question.

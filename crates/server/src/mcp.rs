@@ -96,7 +96,12 @@ impl Server {
             .filter(move |entry| entry.toolset.is_some_and(is_served))
     }
 
-    async fn answer(&self, entry: &Entry, arguments: JsonObject) -> Result<String, Failure> {
+    async fn answer(
+        &self,
+        entry: &Entry,
+        arguments: JsonObject,
+        agent: String,
+    ) -> Result<String, Failure> {
         let Invocation {
             request,
             root,
@@ -106,7 +111,9 @@ impl Server {
             (Some(root), Some(start)) => Some(start.join(root)),
             (root, start) => root.or_else(|| start.clone()),
         };
-        let project = Project::open(folder.as_deref())?.kept(&self.warm);
+        let project = Project::open(folder.as_deref())?
+            .kept(&self.warm)
+            .asked_by(agent);
         let tracker = self.trackers.of(project.root());
         let progress = Arc::clone(&tracker);
         let embedding = self.embedding.clone();
@@ -188,7 +195,10 @@ impl ServerHandler for Server {
             return Err(ErrorData::invalid_params(message, None));
         };
         let text = |text: String| vec![ContentBlock::text(text)];
-        let answer = self.answer(entry, request.arguments.unwrap_or_default());
+        let agent = context
+            .client_info()
+            .map_or("an agent".to_owned(), |it| it.name);
+        let answer = self.answer(entry, request.arguments.unwrap_or_default(), agent);
         let Some(answer) = context.ct.run_until_cancelled(answer).await else {
             return Err(ErrorData::internal_error("the call was cancelled", None));
         };

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use callweave_operations::{Access, Audience, Entry, Failure, Format, Request};
+use callweave_operations::{Access, Audience, Entry, Failure, Format, Request, Toolset};
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::{Value, json};
 
@@ -19,7 +19,7 @@ pub(crate) fn describe(entry: &Entry) -> Tool {
     });
     let annotations = ToolAnnotations::new()
         .read_only(entry.access == Access::Reads)
-        .open_world(false);
+        .open_world(entry.toolset == Some(Toolset::Ask));
     Tool::new(entry.name, description.summary, description.schema).with_annotations(annotations)
 }
 

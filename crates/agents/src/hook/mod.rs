@@ -133,12 +133,18 @@ impl Hook {
         folder: &Path,
     ) -> Vec<Moment> {
         let is_heard = |event| protocol.writer(event).is_some();
+        let conversation = Some(payload.conversation().to_owned()).filter(|it| !it.is_empty());
         match event {
-            Event::Start => vec![Moment::Start],
+            Event::Start => [Moment::Start]
+                .into_iter()
+                .chain(conversation.map(Moment::Resume))
+                .collect(),
+            Event::Compact => Vec::from_iter(conversation.map(Moment::Compact)),
             Event::Stop => vec![Moment::Stop],
             Event::Status => vec![Moment::Status],
             // An agent that hears nothing at other times catches up at the next prompt.
             Event::Prompt => [
+                conversation.and(payload.prompt()).map(Moment::Asked),
                 (!is_heard(Event::Start)).then_some(Moment::Start),
                 (!is_heard(Event::AfterTool)).then_some(Moment::Stop),
                 payload

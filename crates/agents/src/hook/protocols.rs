@@ -11,6 +11,8 @@ pub(crate) enum Event {
     Prompt,
     BeforeTool,
     AfterTool,
+    /// Just before the context is compacted.
+    Compact,
     Stop,
     Status,
 }
@@ -47,6 +49,7 @@ const CLAUDE_EVENTS: &[(&str, Event, Option<Writer>)] = &[
     ("UserPromptSubmit", Event::Prompt, NESTED),
     ("PreToolUse", Event::BeforeTool, NESTED),
     ("PostToolUse", Event::AfterTool, NESTED),
+    ("PreCompact", Event::Compact, None),
     ("Stop", Event::Stop, TO_USER),
     ("StatusLine", Event::Status, PLAIN),
 ];
@@ -74,6 +77,7 @@ pub(crate) const PROTOCOLS: &[Protocol] = &[
             ("userPromptSubmitted", Event::Prompt, COPILOT),
             ("preToolUse", Event::BeforeTool, None),
             ("postToolUse", Event::AfterTool, COPILOT),
+            ("preCompact", Event::Compact, None),
         ],
         silence: "",
     },
@@ -84,6 +88,7 @@ pub(crate) const PROTOCOLS: &[Protocol] = &[
             ("beforeSubmitPrompt", Event::Prompt, None),
             ("preToolUse", Event::BeforeTool, None),
             ("postToolUse", Event::AfterTool, CURSOR),
+            ("preCompact", Event::Compact, None),
         ],
         silence: "{}\n",
     },
@@ -94,6 +99,7 @@ pub(crate) const PROTOCOLS: &[Protocol] = &[
             ("BeforeAgent", Event::Prompt, NESTED),
             ("BeforeTool", Event::BeforeTool, None),
             ("AfterTool", Event::AfterTool, NESTED),
+            ("PreCompress", Event::Compact, None),
             ("AfterAgent", Event::Stop, TO_USER),
         ],
         silence: "",
@@ -105,6 +111,7 @@ pub(crate) const PROTOCOLS: &[Protocol] = &[
             ("UserPromptSubmit", Event::Prompt, NESTED),
             ("PreToolUse", Event::BeforeTool, None),
             ("PostToolUse", Event::AfterTool, NESTED),
+            ("PreCompact", Event::Compact, None),
             ("Stop", Event::Stop, TO_USER),
         ],
         silence: "",

@@ -265,3 +265,50 @@ fn what_a_shell_command_broke_is_said_once() {
     );
     assert_eq!(told(&shop, "PostToolUse", sed), "");
 }
+
+#[test]
+fn an_edit_brings_up_the_notes_on_its_code_once() {
+    let shop = shop().committed();
+    shop.write("rates.txt", "1\n");
+    shop.text(&["remember", "Rounds down on purpose", "--on", "discounted"]);
+    shop.text(&["remember", "Finance owns these", "--on", "rates.txt"]);
+    let change = edit(&shop, "shop/basket.py", "def discounted", "def reduced");
+    assert_has(
+        &told(&shop, "PreToolUse", change.clone()),
+        "\"Rounds down on purpose\"",
+    );
+    assert_eq!(told(&shop, "PreToolUse", change), "");
+    assert_has(
+        &told(&shop, "PreToolUse", edit(&shop, "rates.txt", "1", "2")),
+        "Finance owns these",
+    );
+}
+
+#[test]
+fn a_conversation_is_saved_before_compaction_and_told_after() {
+    let shop = shop().committed();
+    let token = ["ghp_", "R7dK2mQ9xL4vB8nT1cY6wH3jF5sA0pZeUgXi"].concat();
+    assert!(!told(&shop, "SessionStart", json!({ "source": "startup" })).contains("recall"));
+    told(
+        &shop,
+        "UserPromptSubmit",
+        json!({ "prompt": format!("Rename it, with {token}") }),
+    );
+    let rename = edit(&shop, "shop/basket.py", "def discounted", "def reduced");
+    shop.replace("shop/basket.py", "def discounted", "def reduced");
+    told(&shop, "PostToolUse", rename);
+    shop.text(&["remember", "The tests are next", "--conversation", "one"]);
+    for _ in 0..2 {
+        assert_eq!(told(&shop, "PreCompact", json!({ "trigger": "auto" })), "");
+        told(&shop, "UserPromptSubmit", json!({ "prompt": "go on" }));
+    }
+    let after = told(&shop, "SessionStart", json!({ "source": "compact" }));
+    assert_has(
+        &after,
+        "Edited: shop/basket.py. Still broken: shop/basket.py:14",
+    );
+    assert_has(&after, "Rename it, with REDACTED");
+    assert_has(&after, "The tests are next");
+    assert_eq!(after.matches("saved before compaction").count(), 1);
+    assert_eq!(shop.json(&["recall"])["notes"], json!([]));
+}

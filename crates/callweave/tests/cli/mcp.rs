@@ -148,7 +148,13 @@ async fn prompts_carry_their_argument() {
     let prompts = client.list_all_prompts().await.unwrap();
     assert_eq!(
         Vec::from_iter(prompts.iter().map(|it| &it.name)),
-        ["onboard", "investigate_bug", "refactor", "review_change", "security_review"]
+        [
+            "onboard",
+            "investigate_bug",
+            "refactor",
+            "review_change",
+            "security_review"
+        ]
     );
     let request = || GetPromptRequestParams::new("investigate_bug");
     let arguments = json!({ "report": "the total is {wrong}" })

@@ -56,18 +56,10 @@ fn embed(request: &Request) -> (u16, String) {
     (200, reply.to_string())
 }
 
-fn configure(project: &Scratch, settings: &str) {
-    project.write(
-        project.home.join(".config/callweave/callweave.toml"),
-        settings,
-    );
-}
-
 fn served(project: &Scratch, url: &str) {
-    configure(
-        project,
-        &format!("model = 'toy'\nmodel_url = '{url}'\nmodel_key = 'sesame'"),
-    );
+    project.configure(&format!(
+        "model = 'toy'\nmodel_url = '{url}'\nmodel_key = 'sesame'"
+    ));
 }
 
 fn best(project: &Scratch) -> Value {
@@ -205,7 +197,7 @@ fn a_pull_that_fails_says_why_and_turns_nothing_on() {
     project
         .run(&["model", "embed"])
         .assert_fails(2, "run `callweave model pull`");
-    configure(&project, "model = 'acme/other'");
+    project.configure("model = 'acme/other'");
     assert_has(
         &project.text(&["context", "circle shape"]),
         "neither a folder nor pulled",
@@ -219,7 +211,7 @@ fn real_models_embed_and_rerank() {
     let embedder = format!("{models}/sentence-transformers/all-MiniLM-L6-v2");
     let reranker = format!("{models}/cross-encoder/ms-marco-MiniLM-L6-v2");
     let project = project();
-    configure(&project, &format!("model = '{embedder}'"));
+    project.configure(&format!("model = '{embedder}'"));
     assert_eq!(best(&project), "refund");
 
     // Words tie these two, and the tie goes to the first path.
@@ -227,13 +219,37 @@ fn real_models_embed_and_rerank() {
     project.write("b.py", "def two():\n    \"\"\"To cancel an order, ring the shop and quote your receipt number.\"\"\"\n");
     let first =
         || project.json(&["context", "how do I cancel my order"])["files"][0]["file"].clone();
-    configure(&project, "");
+    project.configure("");
     assert_eq!(first(), "a.py");
-    configure(&project, &format!("reranker = '{reranker}'"));
+    project.configure(&format!("reranker = '{reranker}'"));
     assert_eq!(first(), "b.py");
 
-    configure(&project, &format!("model = '{reranker}'"));
+    project.configure(&format!("model = '{reranker}'"));
     project
         .run(&["model", "embed"])
         .assert_fails(2, "it is a reranker");
+}
+
+#[test]
+fn notes_are_recalled_by_meaning_too() {
+    let project = project();
+    for text in [
+        "The buyer gets cash within a week",
+        "Circles are drawn clockwise",
+    ] {
+        project.text(&["remember", text]);
+    }
+    assert_eq!(project.json(&["recall", "money"])["notes"], json!([]));
+    let server = Server::new(embed);
+    served(&project, &server.url);
+    assert_has(
+        project.json(&["recall", "money"])["notes"][0]["text"]
+            .as_str()
+            .unwrap(),
+        "cash",
+    );
+    served(&project, &Server::new(|_| (500, "down".into())).url);
+    let recalled = project.text(&["recall", "circle"]);
+    assert_has(&recalled, "by words alone");
+    assert_has(&recalled, "clockwise");
 }

@@ -90,6 +90,11 @@ impl Scratch {
         fs::write(path, bytes).unwrap();
     }
 
+    /// Writes the user's own settings.
+    pub fn configure(&self, settings: &str) {
+        self.write(self.home.join(".config/callweave/callweave.toml"), settings);
+    }
+
     pub fn isolated(&self, program: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(&self.root).env_clear();

@@ -1,16 +1,18 @@
 //! Advice around an edit: who calls what is edited, and what the edit broke.
 
+use std::cell::LazyCell;
 use std::io::ErrorKind;
 
 use callweave_facts::{DefinitionFlags, FileId, FileRole, Source, decode};
 use callweave_history::Repository;
-use callweave_impact::LineMap;
 use callweave_impact::calls::calls_of;
+use callweave_impact::{LineMap, Node};
 use callweave_index::{Graph, Patch, Symbol, WorkTree, is_source_path};
 
 use super::notes::Called;
 use super::{Edit, Memory, Note, digest};
 use crate::answer::{Card, Fault, Mention};
+use crate::noted::Attached;
 use crate::session::Session;
 use crate::sides::Sides;
 use crate::{Failure, Project};
@@ -48,14 +50,24 @@ pub(super) fn callers(
     edits: &[Edit],
     memory: &mut Memory,
 ) -> Result<Option<Note>, Failure> {
-    let mut all = Vec::new();
-    for (path, edit) in sources(session.project, edits) {
+    let (project, mut all, mut nodes) = (session.project, Vec::new(), Vec::new());
+    // A file that is not source has no callers, but may have notes.
+    let has_notes = LazyCell::new(|| {
+        project
+            .read_book(|book| Ok(!book.newest(None, 1)?.is_empty()))
+            .unwrap_or(false)
+    });
+    let paths = edits
+        .iter()
+        .filter_map(|it| Some((project.below_root(&it.path)?, it)));
+    for (path, edit) in paths.filter(|it| is_source_path(&it.0) || *has_notes) {
         let graph: &Graph = session.graph()?;
-        let symbols = graph
-            .files()
-            .find(&path)
-            .map(|it| edited_symbols(graph, it, edit))
-            .unwrap_or_default();
+        let Some(file) = graph.files().find(&path) else {
+            continue;
+        };
+        let symbols = edited_symbols(graph, file, edit);
+        nodes.extend(symbols.iter().copied().map(Node::of));
+        nodes.extend(symbols.is_empty().then(|| Node::top(file)));
         for symbol in symbols
             .into_iter()
             .take(MOST_SYMBOLS)
@@ -78,7 +90,12 @@ pub(super) fn callers(
         }
     }
     all.retain(|it| it.callers.len() + it.tests + it.overrides.len() > 0);
-    Ok((!all.is_empty()).then_some(Note::Callers(all)))
+    let mut attached = match nodes.is_empty() {
+        true => Attached::default(),
+        false => Attached::to_code(project, session.graph()?, &nodes),
+    };
+    attached.notes.retain(|it| memory.is_new(("note", it.id)));
+    Ok((all.len() + attached.notes.len() > 0).then_some(Note::Callers(all, attached)))
 }
 
 fn edited_symbols<'g>(graph: &'g Graph, file: FileId, edit: &Edit) -> Vec<Symbol<'g>> {

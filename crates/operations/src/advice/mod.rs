@@ -1,5 +1,6 @@
 //! What an agent is told, unasked, at the moments when its hooks run.
 
+mod checkpoint;
 mod edits;
 mod notes;
 mod pointers;
@@ -14,6 +15,7 @@ use callweave_index::Progress;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
+use self::checkpoint::Work;
 use self::notes::Note;
 use crate::answer::{Audience, Format, render};
 use crate::session::Session;
@@ -27,6 +29,12 @@ const MOST_OPENING_TOKENS: usize = 450;
 
 pub enum Moment {
     Start,
+    /// With the conversation's id.
+    Resume(String),
+    /// The same, just before its context is compacted.
+    Compact(String),
+    /// A prompt, which is only kept for a checkpoint.
+    Asked(String),
     Prompt(String),
     BeforeEdit(Vec<Edit>),
     AfterEdit(Vec<Edit>),
@@ -71,6 +79,7 @@ pub struct Memory {
     editing: BTreeMap<String, Option<String>>,
     /// Outside git, each edited file as it first was.
     originals: BTreeMap<String, Option<String>>,
+    work: Work,
 }
 
 fn digest(value: impl Hash) -> u64 {
@@ -114,7 +123,11 @@ impl Project {
         };
         match moment {
             Moment::BeforeEdit(edits) => edits::keep_originals(self, edits, memory),
-            Moment::AfterEdit(edits) => edits.iter().for_each(|it| _ = log(&it.path, Event::Edit)),
+            Moment::AfterEdit(edits) => edits
+                .iter()
+                .filter_map(|it| log(&it.path, Event::Edit))
+                .for_each(|it| memory.work.edited(it)),
+            Moment::Asked(prompt) => memory.work.asked(prompt),
             Moment::Read { path, .. } => _ = log(path, Event::Read),
             _ => {}
         }
@@ -123,7 +136,10 @@ impl Project {
             Ok((note(session, moment, &mut memory)?, memory))
         })?;
         *memory = changed;
-        let tokens = if matches!(moment, Moment::Start | Moment::Prompt(_)) {
+        let tokens = if matches!(
+            moment,
+            Moment::Start | Moment::Resume(_) | Moment::Prompt(_)
+        ) {
             MOST_OPENING_TOKENS
         } else {
             MOST_TOKENS
@@ -164,7 +180,11 @@ fn note(
             path,
             is_whole: true,
         } => pointers::for_read(session, path, memory),
-        Moment::Read { .. } => Ok(None),
+        Moment::Read { .. } | Moment::Asked(_) => Ok(None),
+        Moment::Resume(conversation) => checkpoint::restore(session, conversation, memory),
+        Moment::Compact(conversation) => {
+            checkpoint::save(session, conversation, memory).map(|()| None)
+        }
         Moment::Status => Ok(Some(Note::Status(
             edits::broken_so_far(session, memory)?.len(),
         ))),

@@ -4,6 +4,7 @@ use callweave_impact::Conventions;
 use serde::Serialize;
 
 use crate::answer::{Answer, Fault, Mention, Page, count, write_conventions, write_faults};
+use crate::noted::{Attached, NoteView, write_notes};
 
 const MOST_CALLERS_LISTED: usize = 6;
 
@@ -18,7 +19,11 @@ pub(super) enum Note {
         conventions: Conventions,
     },
     Starts(Vec<String>),
-    Callers(Vec<Called>),
+    Conversation {
+        id: String,
+        notes: Vec<NoteView>,
+    },
+    Callers(Vec<Called>, Attached),
     Broken {
         when: &'static str,
         broken: Vec<Fault>,
@@ -55,7 +60,15 @@ impl Answer for Note {
                 page.line("Callweave: the code that best matches this prompt");
                 page.list(starts, 1, |it| format!("  {it}"));
             }
-            Self::Callers(all) => {
+            Self::Conversation { id, notes } => {
+                page.line(format_args!("Callweave keeps notes on this project: `recall` finds them and `remember` adds one. For those that are only for this conversation, its id is {id}."));
+                write_notes(page, "this conversation's notes", notes, usize::MAX, 8);
+            }
+            Self::Callers(all, attached) => {
+                if !attached.notes.is_empty() {
+                    page.line("Callweave: this code has notes");
+                    attached.write(page, 1);
+                }
                 for called in &all[..page.allow(all.len(), 2)] {
                     let (callers, tests) = (
                         count(called.callers.len(), "caller"),

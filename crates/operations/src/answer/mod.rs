@@ -9,6 +9,7 @@ mod faults;
 mod habits;
 mod inbound;
 mod json;
+pub(crate) mod markdown;
 mod outbound;
 mod page;
 mod reliance;
@@ -23,7 +24,7 @@ use std::borrow::Cow;
 use callweave_secrets::{Origin, masked};
 use serde::Serialize;
 
-pub(crate) use binding::Binding;
+pub(crate) use binding::{Binding, is_committed};
 pub(crate) use blind_spots::BlindSpots;
 pub(crate) use card::{Card, Entrance, Mention};
 pub(crate) use constants::Constants;

@@ -10,6 +10,7 @@ use super::check_query;
 use crate::answer::{Answer, Binding, BlindSpots, Card, Constants, Excerpt, Mention, Page, Step};
 use crate::catalogue::Operation;
 use crate::finding::Finder;
+use crate::noted::Attached;
 use crate::session::Session;
 use crate::{Failure, Toolset};
 use callweave_impact::Node;
@@ -60,6 +61,8 @@ pub(super) struct Briefing {
     path: Vec<Step>,
     #[serde(skip_serializing_if = "Binding::is_empty")]
     decisions: Binding,
+    #[serde(flatten)]
+    notes: Attached,
     #[serde(flatten)]
     blind_spots: BlindSpots,
 }
@@ -125,7 +128,8 @@ impl Operation for Context {
             files: files.collect(),
             passages: passages.collect(),
             path: path_between(&ranking.named),
-            decisions: Binding::on(graph, &code),
+            decisions: Binding::on(session.project, graph, &code),
+            notes: Attached::to_code(session.project, graph, &code),
             blind_spots: BlindSpots::of(graph, None),
         })
     }
@@ -286,6 +290,7 @@ impl Answer for Briefing {
             page.line(format_args!("  {}  {symbols}", candidate.file));
         }
         self.decisions.write(page, 8);
+        self.notes.write(page, 8);
         if !self.path.is_empty() {
             page.gap();
             page.line("call path:");

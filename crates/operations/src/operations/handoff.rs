@@ -103,6 +103,7 @@ impl Operation for Handoff {
                 &Measured::new(session.project, graph),
             ),
             decisions: Binding::on(
+                session.project,
                 graph,
                 &Vec::from_iter(symbols.iter().map(|&it| Node::of(it))),
             ),

@@ -17,6 +17,7 @@ use crate::answer::{
 use crate::catalogue::Operation;
 use crate::documents::{Documented, Label, USE_HEADINGS};
 use crate::measured::{Coverage, Measured};
+use crate::noted::Attached;
 use crate::session::Session;
 use crate::targets::{Others, choose_all};
 use crate::{Failure, Toolset};
@@ -70,6 +71,8 @@ pub(super) struct Reach {
     risk: Risk,
     #[serde(skip_serializing_if = "Binding::is_empty")]
     decisions: Binding,
+    #[serde(flatten)]
+    notes: Attached,
     #[serde(flatten)]
     blind_spots: BlindSpots,
     /// What else may call it unseen.
@@ -212,7 +215,8 @@ impl Operation for Impact {
             plan: TestPlan::of(graph, &selection, files, &measured),
             risk: Risk::of(&mut walker, &seeds, measured.is_covered(&seeds)),
             blind_spots: BlindSpots::of(graph, None),
-            decisions: Binding::on(graph, &seeds),
+            decisions: Binding::on(session.project, graph, &seeds),
+            notes: Attached::to_code(session.project, graph, &seeds),
             cautions,
             notice: measured.notice(),
             is_code: !seeds.is_empty() || !documented.has_any(),
@@ -381,6 +385,7 @@ impl Answer for Reach {
             false => "risk and tests are judged for code only".to_owned(),
         });
         self.decisions.write(page, 2);
+        self.notes.write(page, 4);
         page.gap();
         let found_none = self
             .sites

@@ -1,3 +1,5 @@
+mod ask;
+mod assist;
 mod callees;
 mod callers;
 mod context;
@@ -12,6 +14,7 @@ mod impact;
 mod import;
 mod index;
 mod model;
+mod notes;
 mod refs;
 mod review;
 mod routes;
@@ -59,6 +62,20 @@ pub static CATALOGUE: &[Entry] = &[
     Entry::of::<supply::deps::Deps>(),
     Entry::of::<supply::licenses::Licenses>(),
     Entry::of::<supply::sbom::Sbom>(),
+    Entry::of::<notes::Remember>(),
+    Entry::of::<notes::Recall>(),
+    Entry::of::<notes::Forget>(),
+    Entry::of::<notes::Comments>(),
+    Entry::of::<notes::Confirm>(),
+    Entry::of::<notes::Promote>(),
+    Entry::of::<notes::Relate>(),
+    Entry::of::<notes::DraftRecord>(),
+    Entry::of::<ask::Ask>(),
+    Entry::of::<assist::Triage>(),
+    Entry::of::<assist::Review>(),
+    Entry::of::<assist::Brief>(),
+    Entry::of::<assist::Summarize>(),
+    Entry::of::<assist::Fix>(),
     Entry::of::<index::Index>(),
     Entry::of::<eval::Eval>(),
     Entry::of::<stats::Stats>(),
@@ -72,6 +89,8 @@ pub static CATALOGUE: &[Entry] = &[
     Entry::of::<export::ExportCsv>(),
     Entry::of::<export::ExportDot>(),
     Entry::of::<export::ExportMermaid>(),
+    Entry::of::<notes::Export>(),
+    Entry::of::<notes::Import>(),
     Entry::of::<import::ImportScip>(),
     Entry::of::<import::ImportCoverage>(),
     Entry::of::<import::ImportTests>(),
@@ -85,10 +104,15 @@ pub static CATALOGUE: &[Entry] = &[
 
 /// The first words of the operations that have two, each with its help.
 pub static GROUPS: &[(&str, &str)] = &[
-    ("export", "Write the graph for other programs"),
+    ("assist", "Put your language model to a task"),
+    ("export", "Write the graph or the notes for other programs"),
     ("ignore", "Choose what is left out of the index"),
-    ("import", "Store what test runners and compilers found"),
+    (
+        "import",
+        "Store what test runners and compilers found, or exported notes",
+    ),
     ("model", "Set up search by meaning"),
+    ("notes", "Look after notes: confirm, promote, relate"),
     ("snapshot", "Carry an index to CI or a teammate"),
 ];
 

@@ -1,6 +1,7 @@
 //! Settings, from the weakest source to the strongest: defaults, the user's file, the repository's
 //! file, and `CALLWEAVE_*` variables.
 
+pub(crate) mod ask;
 mod boundaries;
 
 use std::collections::BTreeMap;
@@ -50,6 +51,7 @@ pub(crate) struct Settings {
     /// The folder of the project's own security rules, from the root.
     pub rules: String,
     pub disabled_rules: Vec<String>,
+    pub ask: ask::Models,
     /// By key, the file or the variable that last set it.
     origins: BTreeMap<&'static str, String>,
 }
@@ -240,6 +242,10 @@ const KEYS: &[Key] = &[
     },
 ];
 
+fn keys() -> impl Iterator<Item = &'static Key> {
+    KEYS.iter().chain(ask::KEYS)
+}
+
 /// The nearest of some names, unless one of them is this one.
 fn unknown<'k>(name: &str, known: impl Iterator<Item = &'k str>) -> Option<&'k str> {
     known
@@ -319,6 +325,7 @@ impl Settings {
             deps_dev_url: None,
             rules: DEFAULT_RULES.to_owned(),
             disabled_rules: Vec::new(),
+            ask: ask::Models::default(),
             origins: BTreeMap::new(),
         };
         if let Ok(folders) = etcetera::choose_base_strategy() {
@@ -327,7 +334,7 @@ impl Settings {
         }
         let bytes = WorkTree::new(root.clone()).read(FILE_NAME);
         settings.apply_file(&root.path().join(FILE_NAME), bytes, true)?;
-        for key in KEYS {
+        for key in keys() {
             let variable = format!("CALLWEAVE_{}", key.name.to_uppercase());
             if let Some(value) = env::var_os(&variable).filter(|it| !it.is_empty()) {
                 let value = Value::String(value.to_string_lossy().into_owned());
@@ -347,7 +354,7 @@ impl Settings {
             value: (key.show)(self),
             origin: self.origins.get(key.name).cloned(),
         };
-        KEYS.iter().map(describe).collect()
+        keys().map(describe).collect()
     }
 
     fn apply_file(
@@ -373,8 +380,7 @@ impl Settings {
         }
         let table = text.parse::<Table>();
         for (name, value) in &table.map_err(|it| it.to_string().trim_end().to_owned())? {
-            let key = KEYS
-                .iter()
+            let key = keys()
                 .min_by_key(|key| strsim::osa_distance(key.name, name))
                 .expect("there are settings");
             if key.name != name {

@@ -20,7 +20,7 @@ use crate::{Failure, replace_file};
 
 /// A document for standard output.
 #[derive(Serialize)]
-pub(super) struct Printed(String);
+pub(super) struct Printed(pub String);
 
 impl Answer for Printed {
     const IS_DATA: bool = true;
@@ -56,6 +56,14 @@ fn write_file(path: &Path, bytes: &[u8]) -> Result<WrittenFile, Failure> {
         file: path.display().to_string(),
         bytes: bytes.len(),
     })
+}
+
+impl Written {
+    pub(super) fn file(path: &Path, bytes: &[u8]) -> Result<Self, Failure> {
+        Ok(Self {
+            files: vec![write_file(path, bytes)?],
+        })
+    }
 }
 
 impl Answer for Written {

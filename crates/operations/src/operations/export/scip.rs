@@ -5,7 +5,7 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Written, write_file};
+use super::Written;
 use crate::catalogue::Operation;
 use crate::session::Session;
 use crate::{Failure, Toolset};
@@ -26,8 +26,6 @@ impl Operation for ExportScip {
         let graph = session.graph()?;
         let index = write_scip(graph, session.project.root.path());
         graph.check()?;
-        Ok(Written {
-            files: vec![write_file(&self.file, &index)?],
-        })
+        Written::file(&self.file, &index)
     }
 }

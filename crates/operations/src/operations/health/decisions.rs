@@ -2,14 +2,17 @@ use callweave_documents::decisions::{
     Application, Basis, Flaw, Problem, Record, RecordId, RecordKind, Register, Status, Subject,
 };
 use callweave_health::Level;
+use callweave_history::Repository;
 use callweave_index::Graph;
+use callweave_notes::book::Kind;
 use clap::Args;
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::answer::{Answer, Page, count};
+use crate::answer::{Answer, Page, count, is_committed};
 use crate::catalogue::Operation;
+use crate::noted::{NoteView, Places, write_notes};
 use crate::operations::flags::Flags;
 use crate::session::Session;
 use crate::{Failure, Toolset};
@@ -35,6 +38,8 @@ pub(in crate::operations) struct Log {
     records: Vec<Listed>,
     /// The gravest first.
     stale: Vec<Stale>,
+    /// Records and links that are only in the notes.
+    proposals: Vec<NoteView>,
     #[serde(skip)]
     is_filtered: bool,
     #[serde(skip)]
@@ -51,6 +56,7 @@ struct Listed {
     status_text: Option<String>,
     date: Option<String>,
     binding: bool,
+    committed: bool,
     gist: String,
     supersedes: Vec<String>,
     superseded_by: Vec<String>,
@@ -91,6 +97,7 @@ impl Operation for Decisions {
             .applications
             .iter()
             .for_each(|(id, it)| applications.entry(*id).or_default().push(it));
+        let repository = Repository::open(&session.project.root)?;
         let (mut records, mut listed) = (Vec::new(), FxHashSet::default());
         for (id, record) in register.iter() {
             let own = applications.remove(&id).unwrap_or_default();
@@ -100,7 +107,13 @@ impl Operation for Decisions {
                     .flat_map(|it| it.subject.files())
                     .any(|&it| admits(it))
             {
-                records.push(Listed::of(graph, &register, record, &own));
+                records.push(Listed::of(
+                    graph,
+                    &register,
+                    record,
+                    &own,
+                    is_committed(repository.as_ref(), record),
+                ));
                 listed.insert(record.file);
             }
         }
@@ -111,7 +124,15 @@ impl Operation for Decisions {
             .filter(|it| admits(it.file) || listed.contains(&it.file));
         let mut stale: Vec<Stale> = flaws.map(|it| Stale::of(graph, &register, it)).collect();
         stale.sort_by_key(|it| std::cmp::Reverse(it.level));
+        let mut proposals = proposals(session).unwrap_or_default();
+        proposals.retain(|it| {
+            it.on
+                .as_ref()
+                .and_then(|it| it.place.as_ref())
+                .is_none_or(|it| filter.admits_path(&it.file))
+        });
         Ok(Log {
+            proposals,
             is_tripped: self.flags.is_tripped(stale.iter().map(|it| it.level)),
             is_filtered: records.len() < register.iter().count(),
             records,
@@ -120,12 +141,26 @@ impl Operation for Decisions {
     }
 }
 
+fn proposals(session: &Session<'_>) -> Result<Vec<NoteView>, Failure> {
+    let places = Places::new(session.graph()?);
+    session.project.read_book(|book| {
+        let notes = book
+            .of_kind(Kind::Proposal)?
+            .into_iter()
+            .chain(book.of_kind(Kind::Link)?);
+        notes
+            .map(|it| NoteView::of(book, Some(&places), it))
+            .collect()
+    })
+}
+
 impl Listed {
     fn of(
         graph: &Graph,
         register: &Register,
         record: &Record,
         applications: &[&Application<'_>],
+        committed: bool,
     ) -> Self {
         let ids = |ids: &[RecordId]| ids.iter().map(|&it| register[it].id.clone()).collect();
         let applied = applications.iter().map(|it| Applied {
@@ -145,7 +180,8 @@ impl Listed {
             status: record.status,
             status_text: record.status_text.clone(),
             date: record.date.clone(),
-            binding: record.is_binding(),
+            binding: record.is_binding() && committed,
+            committed,
             gist: record.gist.clone(),
             supersedes: ids(&record.supersedes),
             superseded_by: ids(&record.superseded_by),
@@ -153,7 +189,7 @@ impl Listed {
             applies_to: applied
                 .filter(|it| seen.insert(it.target.clone()))
                 .collect(),
-            is_in_force: record.is_in_force,
+            is_in_force: record.is_in_force && committed,
         }
     }
 
@@ -169,7 +205,12 @@ impl Listed {
             (Status::Unstated, _) => "no status".to_owned(),
             (status, _) => status.name().to_owned(),
         };
-        format!("  {}  {} [{status}]", self.file, self.title)
+        let caveat = if self.committed {
+            ""
+        } else {
+            ", not committed"
+        };
+        format!("  {}  {} [{status}{caveat}]", self.file, self.title)
     }
 
     fn describe(&self, page: &mut Page) {
@@ -314,6 +355,16 @@ impl Answer for Log {
             if shown < group.len() {
                 page.line(format_args!("  +{} more", group.len() - shown));
             }
+        }
+        let left = write_notes(
+            page,
+            "proposed in the notes",
+            &self.proposals,
+            usize::MAX,
+            2,
+        );
+        if left > 0 {
+            page.line(format_args!("  +{left} more"));
         }
     }
 

@@ -10,13 +10,13 @@ use clap::{Args, ValueEnum};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use self::report::Report;
+pub(super) use self::report::Report;
 use crate::audited::Delta;
 use crate::catalogue::Operation;
 use crate::input::read_input;
 use crate::session::Session;
 use crate::sides::Sides;
-use crate::{Failure, Toolset};
+use crate::{Failure, Project, Toolset};
 
 /// After a change: what it broke, what to check, and the tests to run.
 ///
@@ -82,6 +82,20 @@ impl Gate {
                 Self::Critical => reaches(Level::Critical),
             }
     }
+}
+
+/// The review of a change, with the gate that any broken place trips.
+pub(super) fn gated(project: &Project, sides: &Sides, scope: String) -> Result<Report, Failure> {
+    let comparison = sides.compare();
+    let mut report = Report::of(
+        project,
+        &comparison,
+        &[],
+        scope,
+        Delta::of(project, &comparison)?,
+    );
+    report.failed = Gate::Any.is_tripped(&report);
+    sides.check().map(|()| report)
 }
 
 fn covers(listed: &str, path: &str) -> bool {

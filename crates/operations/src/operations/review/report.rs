@@ -52,7 +52,7 @@ pub(in crate::operations) struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) notice: Option<String>,
     /// Whether the gate tripped.
-    pub(super) failed: bool,
+    pub failed: bool,
     #[serde(skip)]
     pub(super) is_markdown: bool,
 }

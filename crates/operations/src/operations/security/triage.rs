@@ -1,6 +1,4 @@
-use callweave_history::Repository;
-use callweave_notes::{Notes, Triage};
-use callweave_secrets::{Origin, masked};
+use callweave_notes::Triage;
 use clap::{Args, ValueEnum};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,11 +6,10 @@ use serde::{Deserialize, Serialize};
 use crate::answer::{Answer, Page};
 use crate::audited::{Auditor, OPEN, Reported, Scope};
 use crate::catalogue::{Access, Operation};
+use crate::noted::text::{MOST_REASON_BYTES, author, one_line};
 use crate::session::Session;
 use crate::{Failure, Toolset};
 
-const MOST_REASON_BYTES: usize = 2_000;
-const MOST_NAME_BYTES: usize = 200;
 /// A shorter start of a fingerprint could be a slip that happens to match.
 const LEAST_DIGITS: usize = 6;
 
@@ -51,16 +48,6 @@ pub(in crate::operations) struct Decided {
     author: String,
 }
 
-fn bounded(what: &str, text: &str, most: usize) -> Result<String, Failure> {
-    let line = Vec::from_iter(text.split_whitespace()).join(" ");
-    match line.len() {
-        length if (1..=most).contains(&length) => Ok(masked(&line, Origin::Answer).into_owned()),
-        _ => Err(Failure::Usage(format!(
-            "the {what} must have from 1 to {most} bytes"
-        ))),
-    }
-}
-
 impl Operation for Decide {
     const NAME: &str = "triage";
     const TOOLSET: Option<Toolset> = None;
@@ -69,22 +56,8 @@ impl Operation for Decide {
 
     fn run(&self, session: &Session<'_>) -> Result<Decided, Failure> {
         let (project, graph) = (session.project, session.graph()?);
-        let reason = bounded("reason", &self.reason, MOST_REASON_BYTES)?;
-        let account = || {
-            ["USER", "USERNAME"]
-                .into_iter()
-                .find_map(|it| std::env::var(it).ok())
-        };
-        let author = self
-            .by
-            .clone()
-            .or(Repository::open(&project.root)?.and_then(|it| it.user()))
-            .or_else(account);
-        let author = bounded(
-            "name after --by",
-            &author.unwrap_or_default(),
-            MOST_NAME_BYTES,
-        )?;
+        let reason = one_line("reason", &self.reason, MOST_REASON_BYTES)?;
+        let author = author(project, self.by.as_deref())?;
         let files = Vec::from_iter(graph.files().listed().map(|it| it.0));
         let auditor = Auditor::new(project, graph, Scope::All)?;
         let (mut found, _) = auditor.audit(graph, &files);
@@ -123,7 +96,7 @@ impl Operation for Decide {
             author,
             date: String::new(),
         };
-        Notes::open(&project.notes_folder()?)?.add_triage(
+        project.notes_to_keep()?.add_triage(
             &finding.fingerprint,
             &finding.rule,
             &finding.file,

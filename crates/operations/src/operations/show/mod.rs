@@ -19,10 +19,13 @@ use crate::audited::Exposure;
 use crate::catalogue::Operation;
 use crate::documents::{self, Documented};
 use crate::measured::{Coverage, Flaky, Measured};
+use crate::noted::{Attached, Site};
 use crate::past::{Past, skipped_rules};
 use crate::session::Session;
 use crate::targets::{Others, choose_all};
 use crate::{Failure, Toolset};
+
+const NOTES_DIVISOR: usize = 8;
 
 /// Read code by name: a symbol's source and relations, a file's outline, or a folder's map.
 ///
@@ -62,6 +65,8 @@ struct View {
     history: Option<HistoryView>,
     #[serde(flatten)]
     exposure: Option<Exposure>,
+    #[serde(flatten)]
+    notes: Attached,
     other_matches: Others,
 }
 
@@ -111,6 +116,7 @@ impl Operation for Show {
                 Target::File(file) => Some(Node::top(file)),
                 Target::Folder(_) => None,
             };
+            let notes = Attached::to_site(session.project, graph, Site::of(target.clone()));
             let subject = match target {
                 Target::Symbol(symbol) => {
                     Subject::Symbol(SymbolView::of(library, symbol, line_in(text)).into())
@@ -126,6 +132,7 @@ impl Operation for Show {
                 flaky: node.and_then(|it| measured.flaky(it.symbol?)),
                 history,
                 exposure: node.and_then(|it| Exposure::of(session.project, graph, it)),
+                notes,
                 other_matches,
             });
         }
@@ -136,6 +143,7 @@ impl Operation for Show {
                 flaky: None,
                 history: None,
                 exposure: None,
+                notes: Attached::default(),
                 other_matches,
             };
             targets.insert(position, view);
@@ -184,6 +192,7 @@ impl Answer for Views {
                 .for_each(|it| page.line(format_args!("coverage: {it}")));
             view.flaky.iter().for_each(|it| page.line(it));
             view.exposure.iter().for_each(|it| it.write(page));
+            view.notes.write(page, NOTES_DIVISOR);
             view.history.iter().for_each(|it| it.write(page));
             view.other_matches.write(page);
         }

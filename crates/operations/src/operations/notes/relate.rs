@@ -1,0 +1,107 @@
+use callweave_notes::book::{Lineage, Relation};
+use clap::{Args, ValueEnum};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::confirm::only_site;
+use crate::answer::{Answer, Page};
+use crate::catalogue::{Access, Operation};
+use crate::noted::Places;
+use crate::noted::text::author;
+use crate::session::Session;
+use crate::{Failure, Toolset};
+
+/// Record that one symbol was copied, split or merged from another, whose notes then appear on it too.
+#[derive(Args, Deserialize, JsonSchema)]
+pub(in crate::operations) struct Relate {
+    /// The new code
+    target: String,
+    relation: How,
+    /// The code that it came from. If that is gone, the name under which it had notes
+    origin: String,
+}
+
+#[derive(Clone, Copy, ValueEnum, Deserialize, JsonSchema)]
+enum How {
+    #[value(name = "copied-from")]
+    Copied,
+    #[value(name = "split-from")]
+    Split,
+    #[value(name = "merged-from")]
+    Merged,
+    /// Takes an earlier record back
+    #[value(name = "not-from")]
+    Unrelated,
+}
+
+#[derive(Serialize)]
+pub(in crate::operations) struct Related {
+    target: String,
+    relation: Option<Relation>,
+    origin: String,
+}
+
+impl Operation for Relate {
+    const NAME: &str = "notes relate";
+    const TOOLSET: Option<Toolset> = None;
+    const ACCESS: Access = Access::Writes;
+    type Answer = Related;
+
+    fn run(&self, session: &Session<'_>) -> Result<Related, Failure> {
+        let (graph, author) = (session.graph()?, author(session.project, None)?);
+        let (places, site) = (Places::new(graph), only_site(session, &self.target)?);
+        let living = only_site(session, &self.origin);
+        let relation = match self.relation {
+            How::Copied => Some(Relation::Copied),
+            How::Split => Some(Relation::Split),
+            How::Merged => Some(Relation::Merged),
+            How::Unrelated => None,
+        };
+        session.project.write_book(|book| {
+            let (origin, name) = match (living, &places.astray_as(book, &self.origin)?[..]) {
+                (Ok(site), _) => (places.anchor_at(book, &site)?, site.name(graph)),
+                (Err(_), &[gone]) => (gone, self.origin.clone()),
+                (Err(failure), []) => return Err(failure),
+                (Err(_), _) => {
+                    return Err(Failure::Usage(
+                        "several symbols that are gone had that name; give FILE:NAME".to_owned(),
+                    ));
+                }
+            };
+            let heir = places.anchor_at(book, &site)?;
+            match relation {
+                _ if heir == origin => {
+                    return Err(Failure::Usage("the two are the same".to_owned()));
+                }
+                Some(relation) => book.relate(&Lineage {
+                    heir,
+                    origin,
+                    relation,
+                    author,
+                    created: book.now,
+                })?,
+                None if book.remove_lineage(heir, origin)? => {}
+                None => return Err(Failure::Unanswerable("no such record is stored".to_owned())),
+            }
+            places.store(book).map(|()| Related {
+                target: site.name(graph),
+                relation,
+                origin: name,
+            })
+        })
+    }
+}
+
+impl Answer for Related {
+    fn write(&self, page: &mut Page) {
+        let verb = if self.relation.is_some() {
+            "now appear"
+        } else {
+            "no longer appear"
+        };
+        page.line(format_args!(
+            "the notes on {} {verb} on {}",
+            self.origin, self.target
+        ));
+    }
+}
