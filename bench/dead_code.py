@@ -108,7 +108,10 @@ def main() -> None:
 
     found, theirs = ours(), rival() if rival else set()
     high = {place for place, it in found.items() if it["confidence"] == "high"}
-    print(f"untouched: {len(high)} of high confidence" + (f"; {rival.__name__} has {len(theirs)}" if rival else ""))
+    print(
+        f"untouched: {len(high)} of high confidence"
+        + (f"; {rival.__name__} has {len(theirs)}" if rival else "")
+    )
     for place in sorted(high | theirs):
         own = f"{found[place]['confidence']} {found[place]['category']}" if place in found else "live"
         print(f"  {place[0]} {place[1]}: {own}" + ", theirs too" * (place in theirs) + was_run(*place))

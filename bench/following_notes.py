@@ -49,7 +49,9 @@ def symbols(root: str, paths: list[str]) -> dict[Name, Symbol]:
     for tag, after in zip(listed, [*listed[1:], None]):
         lines = texts[tag["path"]]
         end = tag.get("end") or (after["line"] - 1 if after and after["path"] == tag["path"] else len(lines))
-        name = f"{tag.get('scope', '').rsplit('.', 1)[-1] if 'package' not in tag.get('scopeKind', '') else ''}"
+        name = (
+            f"{tag.get('scope', '').rsplit('.', 1)[-1] if 'package' not in tag.get('scopeKind', '') else ''}"
+        )
         symbol = Symbol(tag["line"], " ".join(lines[tag["line"] - 1 : end]).replace("(", " ( ").split())
         found.setdefault((tag["path"], f"{name}.{tag['name']}"), []).append(symbol)
     return {name: it[0] if len(it) == 1 else Symbol(0, []) for name, it in found.items()}

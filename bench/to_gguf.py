@@ -22,7 +22,9 @@ def main() -> None:
     files = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
     folder = Path(snapshot_download(MODEL, allow_patterns=files))
     config, tokenizer = (json.loads((folder / it).read_text()) for it in files[:2])
-    layers, heads, shared = (config[f"num_{it}"] for it in ("hidden_layers", "attention_heads", "key_value_heads"))
+    layers, heads, shared = (
+        config[f"num_{it}"] for it in ("hidden_layers", "attention_heads", "key_value_heads")
+    )
 
     writer = gguf.GGUFWriter(sys.argv[1], "llama")
     writer.add_block_count(layers)
@@ -40,7 +42,9 @@ def main() -> None:
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(sorted(vocabulary, key=vocabulary.get))
-    writer.add_token_types([kinds.CONTROL if it in special else kinds.NORMAL for it in range(len(vocabulary))])
+    writer.add_token_types(
+        [kinds.CONTROL if it in special else kinds.NORMAL for it in range(len(vocabulary))]
+    )
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)
 
     stored = (folder / files[3]).read_bytes()
