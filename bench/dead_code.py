@@ -29,7 +29,23 @@ TEMPLATES = {
     ".rs": "\nfn {name}(value: i32) -> i32 {{\n    {result}\n}}\n",
 }
 EXPORTED = "\nmodule.exports.{name} = function (value) {{\n    return {result};\n}};\n"
-WORDS = "parse render merge check load build split count format flush token frame route value header".split()
+WORDS = [
+    "parse",
+    "render",
+    "merge",
+    "check",
+    "load",
+    "build",
+    "split",
+    "count",
+    "format",
+    "flush",
+    "token",
+    "frame",
+    "route",
+    "value",
+    "header",
+]
 
 Place = tuple[str, str]
 

@@ -17,6 +17,7 @@ import sys
 import tempfile
 from collections import Counter
 from difflib import SequenceMatcher
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -90,11 +91,11 @@ def main() -> None:
         homes: dict[str, Name | None] = {}
         for name in random.Random(1).sample(plain, min(MOST_NOTES, len(plain))):
             command = [*callweave, "remember", str(name), "--on", f"{name[0]}:{now[name].line}"]
-            note = json.loads(subprocess.run(command, capture_output=True).stdout).get("note")
+            note = json.loads(subprocess.run(command, capture_output=True, check=False).stdout).get("note")
             if note and note["on"]["line"] == now[name].line:
                 homes[note["id"]] = name
         first = dict(homes)
-        for step, (earlier, commit) in enumerate(zip(commits, commits[1:]), 1):
+        for step, (earlier, commit) in enumerate(pairwise(commits), 1):
             changed = run(*git, "diff", "--name-only", "--no-renames", earlier, commit, "--", pattern)
             run(*git, "checkout", "--quiet", "--force", "--detach", commit)
             paths = set(changed.splitlines())

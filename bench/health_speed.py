@@ -16,7 +16,18 @@ from statistics import median
 from speed import GIT, cost
 
 ROUNDS = 3
-REPORTS = "dead-code duplicates cycles hotspots coupling boundaries decisions cleanup trends audit".split()
+REPORTS = [
+    "dead-code",
+    "duplicates",
+    "cycles",
+    "hotspots",
+    "coupling",
+    "boundaries",
+    "decisions",
+    "cleanup",
+    "trends",
+    "audit",
+]
 RULES = '[[boundaries.deny]]\nfrom = "**"\nto = "**/utils"\npackages = "socket"\nreason = "timing"\n'
 
 

@@ -229,3 +229,20 @@ fn deep_and_doubling_code_ends() {
         ),
     )]);
 }
+
+#[test]
+fn an_encoded_query_is_harmless_and_a_tested_address_is_low() {
+    let code = "
+from django.http import HttpResponseRedirect
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.safestring import mark_safe
+def view(request):
+    mark_safe(request.GET['sort'])  # !high
+    mark_safe('?' + request.GET.copy().urlencode())
+    target = request.GET['next']
+    HttpResponseRedirect(target)  # !medium
+    fine = url_has_allowed_host_and_scheme(url=target, allowed_hosts=None)
+    return HttpResponseRedirect(target if fine else '/')  # !low
+";
+    check(&[("views.py", code)]);
+}

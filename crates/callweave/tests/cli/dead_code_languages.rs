@@ -331,7 +331,8 @@ impl Order {
     fn spare(&self) {}
 }
 mod allowed;
-fn main() { from_included(); OptionsBuilder::default(); my_routes_v3::all::<Order>(); }
+mod gated;
+fn main() { gated::used(); from_included(); OptionsBuilder::default(); my_routes_v3::all::<Order>(); }
 "#;
     assert_dead(
         &[
@@ -349,8 +350,9 @@ fn main() { from_included(); OptionsBuilder::default(); my_routes_v3::all::<Orde
                 "src/allowed.rs",
                 "#![allow(dead_code)]\nfn spare_too() {}\n",
             ),
+            ("src/gated.rs", "#![cfg_attr(not(unix), allow(dead_code))]\n#![allow(unused_macros)]\nmacro_rules! spare { () => {} }\npub fn used() {}\nfn in_no_build() {}\n"),
         ],
-        &["high Plain", "high only_inlined"],
+        &["high in_no_build", "high Plain", "high only_inlined"],
     );
 }
 

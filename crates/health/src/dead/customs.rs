@@ -124,7 +124,7 @@ impl<'g> Customs<'_, 'g> {
             || (unit.usage.is_kept)(name, head)
             || self
                 .attributes_around(id)
-                .is_some_and(|it| (unit.usage.is_kept)(name, &it))
+                .is_some_and(|it| (unit.usage.is_kept)(name, &(it + head)))
             || self.is_decorated(id)
             || self.serves_outside(id)
             || self.sets_up_header(id)

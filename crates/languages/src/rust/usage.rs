@@ -35,15 +35,16 @@ pub(super) static USAGE: Usage = Usage {
                 .split("#[")
                 .skip(1)
                 .filter_map(|it| it.split(']').next());
-            attributes.any(|it| it.split(['(', ')', ',', ' ']).any(|it| it == lint))
+            // A lint that is allowed on a condition is for code that some other build uses, and every build is read.
+            let holds = |it: &str| lint == "no_mangle" || !it.starts_with("cfg_attr");
+            attributes.any(|it| holds(it) && it.split(['(', ')', ',', ' ']).any(|it| it == lint))
         };
         // serde's `with` names only the module of these.
         matches!(name, "serialize" | "deserialize")
             || name.starts_with('_')
             || head.contains("extern ")
-            || ["dead_code", "unused", "unused_macros", "no_mangle"]
-                .into_iter()
-                .any(is_allowed)
+            || ["dead_code", "unused", "no_mangle"].into_iter().any(is_allowed)
+            || head.contains("macro_rules") && is_allowed("unused_macros")
     },
     ..Usage::USUAL
 };

@@ -166,14 +166,15 @@ impl Book<'_> {
 
     /// All that it replaced, and that those did; the latest first.
     pub fn earlier_values(&self, id: Id) -> Result<Vec<Note>, Error> {
-        self.query(
-            "WITH RECURSIVE earlier (id) AS (
-                 SELECT id FROM notes WHERE replaced_by = $1
-                 UNION SELECT notes.id FROM notes JOIN earlier ON notes.replaced_by = earlier.id
-             )
-             SELECT notes.* FROM earlier JOIN notes USING (id) WHERE id <> $1 ORDER BY created DESC, id",
-            &[value(id)],
-        )
+        // SQLite would scan all notes for a recursive query. Merged stores can hold a ring.
+        let (mut earlier, mut waiting) = (Vec::new(), vec![id]);
+        while let Some(successor) = waiting.pop() {
+            let found: Vec<Note> = self.select("WHERE replaced_by = $1 AND id <> $2", &[value(successor), value(id)])?;
+            waiting.extend(found.iter().map(|it| it.id));
+            earlier.extend(found);
+        }
+        earlier.sort_by_key(|it| (std::cmp::Reverse(it.created), it.id));
+        Ok(earlier)
     }
 
     /// Newest first.

@@ -22,9 +22,12 @@ const MOST_LINES: u32 = 200;
 #[derive(Clone, Copy, Default, ValueEnum, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Severity {
+    #[serde(alias = "Low", alias = "LOW")]
     Low,
     #[default]
+    #[serde(alias = "Medium", alias = "MEDIUM")]
     Medium,
+    #[serde(alias = "High", alias = "HIGH")]
     High,
 }
 

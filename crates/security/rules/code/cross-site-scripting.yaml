@@ -10,7 +10,7 @@ code:
   python:
     - call: 'django.utils.safestring.mark_safe {markupsafe,flask}.Markup'
       when: {input: high}
-      sanitisers: 'html.escape markupsafe.escape flask.escape django.utils.html.{escape,conditional_escape}'
+      sanitisers: 'html.escape markupsafe.escape flask.escape django.utils.html.{escape,conditional_escape} .urlencode'
     - call: 'django.http.*HttpResponse flask.{make_response,Response} *.HTMLResponse'
       value: '<\w.*\{\}|\{\}.*</'
       when: {input: high}

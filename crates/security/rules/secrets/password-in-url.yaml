@@ -12,7 +12,7 @@ secret:
     pattern: '\w://[\w.%+~-]*:([\w.%+~!$&*=^-]{4,})@[\w\[$\{]'
     production_only: true
     except: &usual
-      - '(?i)^(?:my|db|the|some|user|test)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token|key)[0-9]{0,3}$'
+      - '(?i)^(?:my|db|the|some|user|test|auth|api|access)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token|key)[0-9]{0,3}$'
       - '(?i)^(?:postgres|mysql|mongo|redis|rabbitmq|root|admin|guest|user(?:name)?|test|demo|dev|x-oauth-basic)$'
       - '^(?:\$[A-Za-z_]\w*|\$[0-9]+|%[a-z]|[A-Z_]+|[a-z]+(?:[_-][a-z]+)*[_-](?:password|token|pass))$'
   - keywords: ['://']
