@@ -7,14 +7,14 @@
 //! has gone too competes for the candidate. Anything less is doubtful, and left to a person.
 //!
 //! An identity keeps an imprint of each of the last places at which it was seen, as work trees on different
-//! branches share it.
+//! branches share it. Of two that both hold its code, the earlier is taken.
 
 use callweave_facts::FileId;
 use callweave_impact::Node;
 use serde::{Deserialize, Serialize};
 
 use crate::Locator;
-use crate::imprint::{ALIKE, FAINTLY_ALIKE, Imprint, Match, NEARLY_SAME};
+use crate::imprint::{ALIKE, FAINTLY_ALIKE, Imprint, MUCH_ALIKE, Match, NEARLY_SAME};
 use crate::locator::MOST_RIVALS;
 use crate::print::Print;
 
@@ -38,18 +38,54 @@ pub enum Standing<'g> {
 impl Identity {
     /// The same, having been found at a node.
     pub fn seen<'g>(&self, locator: &Locator<'g>, node: Node<'g>) -> Self {
-        let latest = locator.imprint(node, self.0.first());
-        let others = self
+        let mut latest = locator.imprint(node, self.0.first());
+        let (same, mut others): (Vec<_>, Vec<_>) = self
             .0
             .iter()
-            .filter(|it| (&it.path, &it.name) != (&latest.path, &latest.name));
-        let others = Vec::from_iter(others.take(MOST_IMPRINTS - 1).cloned());
+            .cloned()
+            .partition(|it| it.place() == latest.place());
+        latest.step = same.first().map_or(self.next_step(), |it| it.step);
+        // The first place is kept, and the latest ones.
+        while others.len() >= MOST_IMPRINTS {
+            others.remove(
+                others
+                    .iter()
+                    .rposition(|it| it.step > 0)
+                    .unwrap_or(others.len() - 1),
+            );
+        }
         Self([latest].into_iter().chain(others).collect())
+    }
+
+    fn next_step(&self) -> u32 {
+        self.0
+            .iter()
+            .map(|it| it.step.saturating_add(1))
+            .max()
+            .unwrap_or(0)
+    }
+
+    /// With the places that only another record of the same identity has.
+    pub fn joined(&self, other: &Self) -> Self {
+        let new = other
+            .0
+            .iter()
+            .filter(|it| !self.places().any(|known| known == it.place()));
+        let new = new.take(MOST_IMPRINTS).map(|it| Imprint {
+            step: it.step.saturating_add(self.next_step()),
+            ..it.clone()
+        });
+        Self(self.0.iter().cloned().chain(new).collect())
+    }
+
+    /// Whether it was last found where a person put it.
+    pub fn is_at_home(&self) -> bool {
+        self.0.first().is_none_or(|it| it.step == 0)
     }
 
     /// The path and the qualified name of each place at which it was seen.
     pub fn places(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|it| (it.path.as_str(), it.name.as_str()))
+        self.0.iter().map(Imprint::place)
     }
 
     /// False only if it is surely not worth looking for there.
@@ -63,11 +99,18 @@ impl Identity {
         };
         let here = in_place(locator, latest);
         let likeness = here.map_or(0.0, |it| it.1);
-        // On another branch it is where it was, and its later name may be another's.
-        let mut there = older.iter().filter_map(|it| in_place(locator, it));
+        // On another branch it is where it was, and its later name may be another's. And if it is back at an
+        // earlier place, what it was taken to have become was a copy.
+        let mut older = Vec::from_iter(
+            older
+                .iter()
+                .filter(|it| it.step < latest.step || likeness < ALIKE),
+        );
+        older.sort_by_key(|it| it.step);
+        let mut there = older.into_iter().filter_map(|it| in_place(locator, it));
         match (
             here,
-            there.find(|it| it.1 >= NEARLY_SAME && likeness < ALIKE),
+            there.find(|it| it.1 >= if here.is_some() { MUCH_ALIKE } else { ALIKE }),
         ) {
             (_, Some((node, _))) => Standing::On(node),
             (Some((node, _)), _) if likeness >= FAINTLY_ALIKE => Standing::On(node),

@@ -10,7 +10,7 @@ use crate::print::{Print, Set, Shape};
 const SUBSTANTIAL: u32 = 16;
 /// Half of the shingles outlast an edit of about a fifth of the tokens.
 pub(crate) const ALIKE: f32 = 0.5;
-const MUCH_ALIKE: f32 = 0.65;
+pub(crate) const MUCH_ALIKE: f32 = 0.65;
 pub(crate) const NEARLY_SAME: f32 = 0.8;
 /// Unrelated code of one project comes close to this.
 pub(crate) const FAINTLY_ALIKE: f32 = 0.3;
@@ -25,6 +25,8 @@ pub(crate) struct Imprint {
     pub path: String,
     pub name: String,
     pub own_name: String,
+    /// Counts the places at which it has been found, from 0 where a person put the note.
+    pub step: u32,
     pub shape: Shape,
     pub code: u64,
     /// How many shingles it has, and their sketch.
@@ -108,6 +110,10 @@ impl Imprint {
                 + signs.iter().filter(|it| it.0).map(|it| it.1).sum::<f32>(),
             is_convincing: likeness >= least,
         })
+    }
+
+    pub fn place(&self) -> (&str, &str) {
+        (&self.path, &self.name)
     }
 
     pub fn is_substantial(&self) -> bool {

@@ -81,6 +81,7 @@ impl<'g> Locator<'g> {
         let mut imprint = Imprint {
             path: print.path.to_owned(),
             own_name: print.own_name.to_owned(),
+            step: 0,
             shape: print.shape,
             code: print.code,
             size: print.shingles.len() as u32,

@@ -87,6 +87,20 @@ pub(crate) fn tokens(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// How many stand between each two quotes on one line. Spacing there is not layout.
+pub(crate) fn quoted_spaces(text: &str) -> impl Iterator<Item = u32> {
+    let of = |line: &str, quote: char| {
+        let inside = line
+            .split(quote)
+            .skip(1)
+            .step_by(2)
+            .take(line.matches(quote).count() / 2);
+        Vec::from_iter(inside.map(|it| it.matches(char::is_whitespace).count() as u32))
+    };
+    text.lines()
+        .flat_map(move |it| of(it, if it.contains('"') { '"' } else { '\'' }))
+}
+
 pub(crate) fn source<'g>(graph: &'g Graph, node: Node<'g>) -> &'g str {
     let text = graph.text(node.file).map_or("", |it| it.as_str());
     node.symbol.map_or(text, |it| it.definition().span.of(text))
@@ -108,6 +122,7 @@ impl<'g> Print<'g> {
         let tokens = Vec::from_iter(tokens(text).map(hashed));
         let mut code = Xxh3::new();
         tokens.iter().for_each(|it| code.update(&it.to_le_bytes()));
+        quoted_spaces(text).for_each(|it| code.update(&it.to_le_bytes()));
         if file.language == Some(Language::Python) {
             indentation(text).for_each(|it| code.update(&it.to_le_bytes()));
         }

@@ -7,12 +7,14 @@ use callweave_impact::Node;
 use serde::{Deserialize, Serialize};
 
 use crate::Locator;
-use crate::print::{hash, source, tokens};
+use crate::print::{hash, quoted_spaces, source, tokens};
 
 /// Lines on each side that tell equal lines apart.
 const CONTEXT: usize = 3;
 /// One could be a blank line or a bracket.
 const LEAST_CONTEXT: usize = 2;
+/// More than `return nil, err` or `if (x == null) {` has. The end of a line counts as one.
+const TELLING_TOKENS: usize = 10;
 
 #[derive(Serialize, Deserialize)]
 pub struct Trace {
@@ -23,27 +25,40 @@ pub struct Trace {
     /// How often these lines stood in their symbol, and which time this was.
     copies: usize,
     ordinal: usize,
+    /// That symbol's.
+    code: u64,
+    /// Whether the lines are too long to be written again by chance.
+    is_telling: bool,
 }
 
 /// By line from 0, without its spacing.
 fn hashes(locator: &Locator<'_>, node: Node<'_>) -> Vec<u32> {
     let lines = source(locator.graph, Node::top(node.file)).lines();
     lines
-        .map(|it| hash(&Vec::from_iter(tokens(it)).join(" ")))
+        .map(|it| hash(&Vec::from_iter(tokens(it)).join(" ")) ^ quoted_spaces(it).sum::<u32>())
         .collect()
 }
 
 impl Trace {
     /// `lines` must be in the node's file.
-    pub fn of(locator: &Locator<'_>, node: Node<'_>, lines: RangeInclusive<u32>) -> Self {
+    pub fn of<'g>(locator: &Locator<'g>, node: Node<'g>, lines: RangeInclusive<u32>) -> Self {
         let all = hashes(locator, node);
         let (start, end) = (*lines.start() as usize - 1, *lines.end() as usize);
+        let text = source(locator.graph, Node::top(node.file));
         let mut trace = Self {
             lines: all[start..end].to_vec(),
             before: all[..start].iter().rev().take(CONTEXT).copied().collect(),
             after: all[end..].iter().take(CONTEXT).copied().collect(),
             copies: 0,
             ordinal: 0,
+            code: locator.code(node),
+            is_telling: text
+                .lines()
+                .take(end)
+                .skip(start)
+                .map(|it| 1 + tokens(it).count())
+                .sum::<usize>()
+                >= TELLING_TOKENS,
         };
         let starts = trace.starts(&all, node);
         (trace.copies, trace.ordinal) = (starts.len(), starts.partition_point(|&it| it < start));
@@ -60,18 +75,18 @@ impl Trace {
     }
 
     /// Where they are within the symbol that they were in, or what it has become.
-    pub fn find(&self, locator: &Locator<'_>, node: Node<'_>) -> Option<RangeInclusive<u32>> {
+    pub fn find<'g>(&self, locator: &Locator<'g>, node: Node<'g>) -> Option<RangeInclusive<u32>> {
         let all = hashes(locator, node);
         let starts = self.starts(&all, node);
         // Of equal lines, one may have been edited and another not. Then only the lines around them can tell.
-        let start = match starts.len() == self.copies {
-            true => self
-                .best(&all, &starts, 1)
-                .or(starts.get(self.ordinal).copied()),
-            false if starts.len() < self.copies => {
-                self.best(&all, &starts, self.before.len() + self.after.len())
+        let context = self.before.len() + self.after.len();
+        let start = match starts[..] {
+            _ if starts.len() == self.copies && locator.code(node) == self.code => {
+                starts.get(self.ordinal).copied()
             }
-            false => self.best(&all, &starts, 1),
+            _ if starts.len() < self.copies => self.best(&all, &starts, context),
+            [only] if self.is_telling => Some(only),
+            _ => self.best(&all, &starts, LEAST_CONTEXT.min(context)),
         };
         start.map(|it| self.at(it))
     }

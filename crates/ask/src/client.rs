@@ -176,9 +176,17 @@ impl Client {
 
 pub(crate) fn text_of(response: &ChatResponse) -> Result<String, Error> {
     let text = response.texts().join("\n").trim().to_owned();
-    match text.is_empty() {
-        true => Err(Error::Malformed("it is empty".to_owned())),
-        false => Ok(text),
+    let is_cut = response
+        .stop_reason
+        .as_ref()
+        .is_some_and(|it| it.is_max_tokens());
+    match text.as_str() {
+        "" => Err(Error::Malformed("it is empty".to_owned())),
+        _ if text.starts_with("<think>") => Err(Error::Malformed(
+            "it ran out of room while reasoning; raise `ask_window`".to_owned(),
+        )),
+        _ if is_cut => Ok(text + " [cut off]"),
+        _ => Ok(text),
     }
 }
 

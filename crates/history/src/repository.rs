@@ -48,11 +48,19 @@ impl Repository {
 
     /// `user.name` in git's settings.
     pub fn user(&self) -> Option<String> {
-        let name = self
+        let own = self
             .inner
             .config_snapshot()
-            .string("user.name")?
-            .to_string();
+            .string("user.name")
+            .map(|it| it.to_string());
+        let name = own.or_else(|| {
+            Some(
+                gix::config::File::from_globals()
+                    .ok()?
+                    .string("user.name")?
+                    .to_string(),
+            )
+        })?;
         Some(crate::addresses::masked_name(&name))
     }
 

@@ -58,18 +58,22 @@ const MARKS: [Mark; 256] = {
 };
 
 pub(crate) fn check(text: &str, most_chained: usize) -> Result<(), TooDeep> {
-    let (mut depth, mut chained) = (0_usize, 0);
+    // `signs` counts the operators since the last operand, which nest even where lines end statements.
+    let (mut depth, mut chained, mut signs) = (0_usize, 0, 0);
     for (at, &byte) in text.as_bytes().iter().enumerate() {
         match MARKS[usize::from(byte)] {
-            Mark::None => continue,
+            Mark::None => {
+                signs *= usize::from(byte <= b' ');
+                continue;
+            }
             // Terminal output that is kept in JSON has one for each change of colour, and never closes it.
             Mark::Open if byte == b'[' && text.as_bytes()[..at].ends_with(br"\u001b") => {}
             Mark::Open => depth += 1,
             Mark::Close => depth = depth.saturating_sub(1),
-            Mark::Operator => chained += 1,
-            Mark::Separator => chained = 0,
+            Mark::Operator => (chained, signs) = (chained + 1, signs + 1),
+            Mark::Separator => (chained, signs) = (0, 0),
         }
-        if depth > MOST_NESTING || chained > most_chained {
+        if depth > MOST_NESTING || chained > most_chained || signs > MOST_CHAINED {
             return Err(TooDeep);
         }
     }

@@ -199,7 +199,7 @@ fn format_5_opens_whole_and_earlier_ones_take_notes() {
     let merged = Notes::open(folder.path())
         .unwrap()
         .write_book(words, |book| {
-            entries.iter().try_for_each(|it| book.merge(it).map(drop))?;
+            book.merge(&entries, |ours, _| ours.clone())?;
             book.entries()
         });
     assert_eq!(merged.unwrap(), entries);

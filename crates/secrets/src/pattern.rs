@@ -43,6 +43,9 @@ pub struct Pattern {
     /// Whether tests, examples and documents are passed over.
     #[serde(default)]
     production_only: bool,
+    /// Whether it is for notes, prompts and messages alone. In code it would match too much.
+    #[serde(default)]
+    prose_only: bool,
     #[serde(skip)]
     compiled: Compiled,
 }
@@ -112,6 +115,7 @@ impl Pattern {
 
     pub(crate) fn applies_to(&self, origin: Origin<'_>) -> bool {
         match origin {
+            _ if self.prose_only => matches!(origin, Origin::Prose),
             Origin::File(_, FileRole::Test | FileRole::Example | FileRole::Document)
                 if self.production_only =>
             {

@@ -84,7 +84,7 @@ fn an_opinion_suppresses_nothing() {
 fn a_review_keeps_only_comments_on_what_the_model_was_shown() {
     let project = project();
     let comments = json!({ "comments": [
-        { "line": 2, "text": "max is not a sum", "severity": "high", "file": "app.py" },
+        { "line": "2", "text": "max is not a sum", "severity": "Critical", "file": "app.py", "confidence": 1 },
         { "line": 99, "text": "made up" },
     ] });
     let server = scripted(&project, "openai", "", &[says(comments)]);
@@ -98,7 +98,15 @@ fn a_review_keeps_only_comments_on_what_the_model_was_shown() {
         &server.take_requests()[0].body,
         r"-     amount = sum(items)\n+ 2     amount = max(items)",
     );
-    let review = &project.json(&["comments"])["reviews"][0];
+    fs::remove_file(project.root.join("app.py")).unwrap();
+    assert_has(
+        &project.run(&["assist", "review"]).stdout,
+        "not reviewed: app.py\nskipped: 1",
+    );
+    let reviews = project.json(&["comments"])["reviews"].take();
+    let [review] = &reviews.as_array().unwrap()[..] else {
+        panic!("{reviews}")
+    };
     assert_eq!(
         places(&review["comments"], &["severity", "status"]),
         ["lib.py:2 high open"]
@@ -203,7 +211,7 @@ fn a_fix_is_a_commit_on_a_new_branch_and_runs_nothing_of_the_repository() {
     assert_has(&outcome.stdout, "draft pull request: pull/1");
     assert_has(
         &project.git("ls-remote origin"),
-        "refs/heads/callweave/fix-",
+        "refs/heads/callweave-fix-",
     );
     let arguments = fs::read_to_string(project.home.join("gh")).unwrap();
     assert!(
@@ -231,6 +239,11 @@ fn a_fix_that_breaks_something_is_not_pushed() {
     );
     assert_eq!(project.git("ls-remote origin"), "");
 
+    scripted(&project, "openai", "", &[edit("sum(items)", "0\u{0}")]);
+    assert_has(
+        &project.run(&["assist", "fix", "--branch", "two"]).stdout,
+        "adds a control character",
+    );
     project.replace("lib.py", "def total(items)", "def total(items=())");
     let outcome = project.run(&["assist", "fix", "--branch", "two"]);
     assert_has(&outcome.stdout, "no branch was made");

@@ -145,3 +145,15 @@ fn one_bad_comment_stores_none() {
     submit(&project, json!(vec![good; 201])).assert_fails(2, "at most 200");
     assert_eq!(project.text(&["comments", "--all"]), "no comments\n");
 }
+
+#[test]
+fn a_short_line_that_is_written_again_elsewhere_is_not_the_same() {
+    let project = Scratch::new(&[(
+        "a.py",
+        "def f(x):\n    if x:\n        return None\n    a()\n    b()\n    c()\n",
+    )]);
+    project.text(&["comments", "--on", "a.py:3", "--text", "Raise"]);
+    project.replace("a.py", "return None", "raise Bad");
+    project.replace("a.py", "c()\n", "c()\n    return None\n");
+    assert_eq!(lines(&project), ["a.py:1 outdated"]);
+}

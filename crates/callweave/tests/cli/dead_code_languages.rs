@@ -350,9 +350,12 @@ fn main() { gated::used(); from_included(); OptionsBuilder::default(); my_routes
                 "src/allowed.rs",
                 "#![allow(dead_code)]\nfn spare_too() {}\n",
             ),
-            ("src/gated.rs", "#![cfg_attr(not(unix), allow(dead_code))]\n#![allow(unused_macros)]\nmacro_rules! spare { () => {} }\npub fn used() {}\nfn in_no_build() {}\n"),
+            (
+                "src/gated.rs",
+                "#![cfg_attr(not(unix), allow(dead_code))]\n#![allow(unused_macros)]\nmacro_rules! spare { () => {} }\npub fn used() {}\nfn in_no_build() {}\n",
+            ),
         ],
-        &["high in_no_build", "high Plain", "high only_inlined"],
+        &["high Plain", "high in_no_build", "high only_inlined"],
     );
 }
 

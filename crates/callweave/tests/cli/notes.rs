@@ -310,3 +310,36 @@ fn an_agent_writes_under_its_own_name() {
         "shop/basket.py:14 [medium, open] \"Why?\"",
     );
 }
+
+#[test]
+fn a_correction_keeps_its_case_and_its_fact() {
+    let project = shop();
+    let old = fact(&project, ["verbose", "has the flag", "v"], &[]);
+    remember(&project, &["V", "--instead-of", &old]);
+    assert_eq!(recalled(&project, &["--about", "verbose"]), ["V"]);
+    fact(&project, ["verbose", "has the flag", "v"], &["--replace"]);
+    assert_eq!(recalled(&project, &["--about", "verbose"]), ["v"]);
+}
+
+#[test]
+fn secrets_without_quotes_are_masked_and_talk_of_secrets_is_not() {
+    let project = shop().committed();
+    project.write(project.home.join(".gitconfig"), "[user]\nname = Ada\n");
+    let value = ["hG7kP2", "mXq9Lw"].concat();
+    for form in [
+        "why does DB_PASSWORD=@ fail",
+        "password: @",
+        "The api key is `@`.",
+    ] {
+        remember(&project, &[&form.replace('@', &value)]);
+    }
+    fact(&project, ["prod db", "password", &value], &[]);
+    fact(&project, ["prod token", "is", &value], &[]);
+    let export = project.text(&["export", "notes"]);
+    assert!(
+        !export.contains(&value) && export.contains("\"author\":\"Ada\""),
+        "{export}"
+    );
+    let talk = "The token is base64-encoded; password: auth/hash.py:12, secret = load_v2(path), and the api key is OPENAI_KEY_V2.";
+    assert_eq!(project.json(&["remember", talk])["note"]["text"], talk);
+}

@@ -93,7 +93,7 @@ fn a_doubtful_match_waits_for_a_person() {
         .run(&["notes", "confirm", &id])
         .assert_fails(2, "say with --on");
     project.text(&["notes", "confirm", &id, "--on", "gross"]);
-    assert_eq!(tie(&project, &other), "current shop/cart.py:gross");
+    assert_eq!(tie(&project, &other), "moved shop/cart.py:gross");
     assert_eq!(recalled(&project, &["--on", "net"]), [""; 0]);
 
     project.text(&["notes", "relate", "net", "copied-from", "gross"]);
@@ -136,8 +136,8 @@ fn a_small_method_follows_its_class_but_not_a_stub_that_looks_like_it() {
     let [size, clear] =
         ["Cart.size", "Cart.clear"].map(|it| remember(&project, &["x", "--on", it]));
     project.replace("a.py", "Cart", "Basket");
-    assert_eq!(tie(&project, &size), "current a.py:Basket.size");
-    assert_eq!(tie(&project, &clear), "current a.py:Basket.clear");
+    assert_eq!(tie(&project, &size), "moved a.py:Basket.size");
+    assert_eq!(tie(&project, &clear), "moved a.py:Basket.clear");
     project.replace("a.py", "clear", "close");
     assert_eq!(tie(&project, &clear), "doubtful a.py:Basket.close");
 }
@@ -173,8 +173,8 @@ fn notes_on_files_and_folders_appear_on_what_they_hold() {
         ["Of the file", "Never negative", "Of the folder"]
     );
     project.git("mv shop/cart.py basket.py");
-    assert_eq!(tie(&project, &file), "current basket.py:");
-    assert_eq!(recalled(&project, &["--stale"]), ["Of the folder"]);
+    assert_eq!(tie(&project, &file), "moved basket.py:");
+    assert_eq!(recalled(&project, &["--stale"])[0], "Of the folder");
 }
 
 /// Whatever is renamed, moved or deleted, a note that is placed is on its own function.
@@ -224,4 +224,27 @@ fn no_shuffle_puts_a_note_on_another_function() {
             }
         }
     }
+}
+
+#[test]
+fn a_note_that_followed_a_copy_goes_back_with_its_code() {
+    let (project, id) = noted();
+    project.write("copy.py", TOTAL);
+    project.write("shop/cart.py", OTHER);
+    assert_eq!(tie(&project, &id), "moved copy.py:total");
+    assert_eq!(remember(&project, &["Never negative", "--on", "total"]), id);
+    let own = remember(&project, &["Of the copy", "--on", "total"]);
+    project.git("checkout shop/cart.py");
+    for _ in 0..2 {
+        assert_has(&tie(&project, &id), " shop/cart.py:total");
+        assert_eq!(tie(&project, &own), "current copy.py:total");
+    }
+}
+
+#[test]
+fn spacing_within_a_string_is_not_layout() {
+    let project = Scratch::new(&[("a.py", "def words(x):\n    return x.split(' ')\n")]);
+    let id = remember(&project, &["x", "--on", "words"]);
+    project.replace("a.py", "' '", "''");
+    assert_eq!(tie(&project, &id), "changed a.py:words");
 }

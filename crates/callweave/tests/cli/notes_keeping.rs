@@ -182,3 +182,50 @@ fn the_first_export_format_is_read_and_its_anchors_still_follow() {
         "billing.py:3 [high, accepted]",
     );
 }
+
+#[test]
+fn without_git_a_new_folder_at_an_old_path_starts_empty_and_a_lost_token_is_no_loss() {
+    let project = shop();
+    remember(&project, &["Of the first"]);
+    let old = project.root.with_file_name("old");
+    fs::rename(&project.root, &old).unwrap();
+    project.write("a.py", "");
+    remember(&project, &["Of the second"]);
+    assert_eq!(
+        recalled(&project, &["-C", old.to_str().unwrap()]),
+        ["Of the first"]
+    );
+    if project.root.metadata().unwrap().created().is_ok() {
+        project.git("init --quiet");
+        project.git("clean -xdf");
+    }
+    assert_eq!(recalled(&project, &[]), ["Of the second"]);
+}
+
+#[test]
+fn two_clones_exchange_their_corrections() {
+    let [one, two] = [shop().committed(), shop().committed()];
+    let exchange = || assert_eq!(import(&two, one.text(&["export", "notes"])).code, 0);
+    let value = |project, text, more: &[&str]| {
+        remember(
+            project,
+            &[&[text, "--subject", "db", "--predicate", "is"], more].concat(),
+        )
+    };
+    let id = remember(&one, &["Rounds down", "--on", "discounted"]);
+    ["pg15", "pg16"]
+        .iter()
+        .for_each(|it| _ = value(&one, it, &[]));
+    exchange();
+    value(&one, "pg15", &["--replace"]);
+    value(&two, "pg16", &["--replace"]);
+    for project in [&one, &two] {
+        project.write("shop/basket.py", "def lower(by):\n    raise Later\n");
+    }
+    one.text(&["notes", "confirm", &id, "--on", "lower"]);
+    exchange();
+    assert_eq!(recalled(&two, &["--about", "db"]), ["pg16"]);
+    assert_has(&two.text(&["recall", &id]), "on shop/basket.py:1 lower\n");
+    two.run(&["export", "notes", ".git/callweave/notes.db"])
+        .assert_fails(2, "part of the notes store");
+}

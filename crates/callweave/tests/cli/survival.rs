@@ -152,6 +152,7 @@ fn extreme_files_cost_only_themselves() {
         "line.js too_large",
         "nested.go too_deep",
         "nested.py too_deep",
+        "signs.py too_deep",
         "pipe.py not_regular",
         "away.py not_regular",
     ] {

@@ -43,7 +43,9 @@ pub(super) static USAGE: Usage = Usage {
         matches!(name, "serialize" | "deserialize")
             || name.starts_with('_')
             || head.contains("extern ")
-            || ["dead_code", "unused", "no_mangle"].into_iter().any(is_allowed)
+            || ["dead_code", "unused", "no_mangle"]
+                .into_iter()
+                .any(is_allowed)
             || head.contains("macro_rules") && is_allowed("unused_macros")
     },
     ..Usage::USUAL

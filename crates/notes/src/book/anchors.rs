@@ -62,7 +62,6 @@ impl Book<'_> {
     }
 
     pub fn relate(&self, lineage: &Lineage) -> Result<(), Error> {
-        self.remove_lineage(lineage.heir, lineage.origin)?;
         self.insert(lineage).map(drop)
     }
 

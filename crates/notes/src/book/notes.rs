@@ -78,12 +78,16 @@ impl Book<'_> {
         let mut alike =
             Vec::from_iter(neighbours.into_iter().filter(|it| topic(it) == topic(&new)));
         let is_same = |it: &Note| {
-            folded(&it.text) == folded(&new.text)
+            // A change of case may be the very correction.
+            let is_lenient = new.kind == Kind::Fact && matches!(replacing, Replacing::Nothing);
+            (it.text.split_whitespace().eq(new.text.split_whitespace())
+                || is_lenient && folded(&it.text) == folded(&new.text))
                 && (new.conversation.is_none() || self.is_in_force(it, new.conversation.as_deref()))
         };
         alike.sort_by_key(|it| it.conversation != new.conversation);
         let same = alike.iter().position(is_same).map(|it| alike.remove(it));
-        alike.retain(|it| it.conversation == new.conversation);
+        alike.retain(|it| self.is_in_force(it, new.conversation.as_deref()));
+        let scope = new.conversation.clone();
         let (note, outcome) = match same {
             Some(old) => {
                 let is_promoted = old.conversation.is_some() && new.conversation.is_none();
@@ -110,7 +114,9 @@ impl Book<'_> {
         };
         let mut replaced = match replacing {
             Replacing::Nothing => Vec::new(),
-            Replacing::OtherValues => alike.clone(),
+            Replacing::OtherValues => {
+                Vec::from_iter(alike.iter().filter(|it| it.conversation == scope).cloned())
+            }
             Replacing::One(old) => Vec::from_iter(Some(*old).filter(|it| it.id != note.id)),
         };
         alike.retain(|it| it.kind == Kind::Fact && !replaced.contains(it));
@@ -166,10 +172,13 @@ impl Book<'_> {
 
     /// All that it replaced, and that those did; the latest first.
     pub fn earlier_values(&self, id: Id) -> Result<Vec<Note>, Error> {
-        // SQLite would scan all notes for a recursive query. Merged stores can hold a ring.
+        // SQLite would scan all notes for a recursive query.
         let (mut earlier, mut waiting) = (Vec::new(), vec![id]);
         while let Some(successor) = waiting.pop() {
-            let found: Vec<Note> = self.select("WHERE replaced_by = $1 AND id <> $2", &[value(successor), value(id)])?;
+            let found: Vec<Note> = self.select(
+                "WHERE replaced_by = $1 AND id <> $2",
+                &[value(successor), value(id)],
+            )?;
             waiting.extend(found.iter().map(|it| it.id));
             earlier.extend(found);
         }

@@ -60,9 +60,12 @@ fn problem(
     if let Some(name) = name.filter(|it| !is_there(it)) {
         return Some(format!("`{name}` is not there"));
     }
-    let was_shown = evidence
-        .iter()
-        .any(|it| !it.failed && it.result.contains(&listed.path));
+    let names_it = |text: &str| {
+        text.match_indices(&listed.path).any(|it| {
+            !text[..it.0].ends_with(|it: char| it.is_alphanumeric() || "_-./".contains(it))
+        })
+    };
+    let was_shown = evidence.iter().any(|it| !it.failed && names_it(&it.result));
     (!was_shown).then(|| "the model was shown nothing of that file".to_owned())
 }
 

@@ -198,7 +198,12 @@ impl Written {
                 it.problem.as_deref().unwrap_or_default()
             )
         });
-        let tools = Vec::from_iter(self.evidence.iter().map(|it| &it.tool));
+        let tools = Vec::from_iter(
+            self.evidence
+                .iter()
+                .filter(|it| !it.failed)
+                .map(|it| &it.tool),
+        );
         page.row("evidence from", &tools, 4);
     }
 }

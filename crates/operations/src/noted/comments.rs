@@ -176,11 +176,12 @@ pub(crate) struct ReviewView {
 #[derive(Serialize)]
 pub(crate) struct CommentView {
     pub id: Id,
-    /// Where its lines are; or where they were written, if it is outdated.
+    /// Where its lines are; if it is outdated, where their symbol is, or else where they were.
     pub file: String,
     pub line: u32,
     pub last_line: u32,
     pub outdated: bool,
+    pub written_at: String,
     pub status: Status,
     pub severity: book::Severity,
     pub category: Option<String>,
@@ -256,7 +257,15 @@ impl CommentView {
             });
         let events = book.events(comment.id)?;
         let outdated = found.is_none();
-        let (file, lines) = found.map_or((comment.path, comment.line..=comment.line), |it| {
+        let start = |it: Node<'_>| {
+            it.symbol
+                .map_or(comment.line.min(files[it.file].lines), |it| {
+                    it.definition().line
+                })
+        };
+        let now = found.or(node.map(|it| (it.file, start(it)..=start(it))));
+        let written_at = format!("{}:{}", comment.path, comment.line);
+        let (file, lines) = now.map_or((comment.path, comment.line..=comment.line), |it| {
             (files[it.0].path.clone(), it.1)
         });
         Ok(Self {
@@ -265,6 +274,7 @@ impl CommentView {
             line: *lines.start(),
             last_line: *lines.end(),
             outdated,
+            written_at,
             status: match events.last().map(|it| it.kind) {
                 Some(EventKind::Became(status)) => status,
                 _ => Status::Open,

@@ -12,7 +12,7 @@ use callweave_notes::Notes;
 use callweave_notes::book::{Book, Id, Note};
 
 pub(crate) use self::attached::Attached;
-pub(crate) use self::places::{Place, Places, Site};
+pub(crate) use self::places::{Place, Places, Site, joined};
 pub(crate) use self::view::{NoteView, Tie, write_notes};
 use crate::{Failure, Project};
 

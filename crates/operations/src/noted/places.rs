@@ -7,7 +7,7 @@ use callweave_anchors::{Identity, Locator, Standing};
 use callweave_facts::FileId;
 use callweave_impact::Node;
 use callweave_index::Graph;
-use callweave_notes::book::{Anchor, Book, Id, Note};
+use callweave_notes::book::{Anchor, Book, Id, Kind, Note, folded};
 use callweave_search::Target;
 
 use crate::{Failure, Project};
@@ -82,6 +82,19 @@ pub(crate) struct Places<'g> {
 
 fn identity(anchor: &Anchor) -> Identity {
     serde_json::from_str(&anchor.imprints).unwrap_or_default()
+}
+
+/// One anchor as two stores know it.
+pub(crate) fn joined(ours: &Anchor, theirs: &Anchor) -> Anchor {
+    let both = identity(ours).joined(&identity(theirs));
+    match both == identity(ours) {
+        true => ours.clone(),
+        false => Anchor {
+            file_hash: None,
+            imprints: serde_json::to_string(&both).expect("an identity is plain data"),
+            ..ours.clone()
+        },
+    }
 }
 
 impl<'g> Places<'g> {
@@ -232,25 +245,46 @@ impl<'g> Places<'g> {
         Ok(anchors.iter().map(|it| it.id).collect())
     }
 
-    /// The site's anchor, which is made if it has none.
+    pub fn anchors_at(&self, book: &Book<'_>, site: &Site<'g>) -> Result<Vec<Id>, Failure> {
+        let near = self.near(book, std::slice::from_ref(site))?.into_iter();
+        Ok(near
+            .filter(|it| matches!(&it.1, Place::At(at) if at == site))
+            .map(|it| it.0)
+            .collect())
+    }
+
+    /// The site's own anchor, which is made if it has none. One that was followed here may yet go back.
     pub fn anchor_at(&self, book: &Book<'_>, site: &Site<'g>) -> Result<Id, Failure> {
-        let place = Place::At(site.clone());
-        if let Some((id, _)) = self
-            .near(book, std::slice::from_ref(site))?
-            .into_iter()
-            .find(|it| it.1 == place)
-        {
-            return Ok(id);
+        let ids = self.anchors_at(book, site)?;
+        self.store(book)?;
+        for id in ids {
+            if book.get(id)?.is_some_and(|it| identity(&it).is_at_home()) {
+                return Ok(id);
+            }
         }
         let anchor = self.seen_at(Id::random(), &Identity::default(), site);
         book.add_anchor(&anchor)?;
-        self.known.borrow_mut().insert(anchor.id, place);
+        self.known
+            .borrow_mut()
+            .insert(anchor.id, Place::At(site.clone()));
         Ok(anchor.id)
     }
 
-    /// Puts a note on a site, and on the code that is there now.
+    /// Puts a note on a site, and on the code that is there now. It joins a note that it confirms or may replace.
     pub fn attach(&self, book: &Book<'_>, note: &mut Note, site: &Site<'g>) -> Result<(), Failure> {
-        note.anchor = Some(self.anchor_at(book, site)?);
+        let topic = |it: &Note| {
+            (
+                it.kind,
+                [&it.subject, &it.predicate].map(|it| it.as_deref().map(folded)),
+            )
+        };
+        let is_kin =
+            |it: &Note| topic(it) == topic(note) && (it.kind != Kind::Note || it.text == note.text);
+        let mut anchor = None;
+        for id in self.anchors_at(book, site)? {
+            anchor = anchor.or(book.notes_on(id)?.iter().any(is_kin).then_some(id));
+        }
+        note.anchor = Some(anchor.map_or_else(|| self.anchor_at(book, site), Ok)?);
         self.stamp(note, site);
         Ok(())
     }

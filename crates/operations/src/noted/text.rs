@@ -1,6 +1,7 @@
 //! Text on its way into the store, and out of it.
 
 use callweave_history::Repository;
+use callweave_notes::book::{Kind, Note};
 use callweave_secrets::{Origin, masked};
 use jiff::Timestamp;
 
@@ -16,7 +17,7 @@ const LEAST_SHOWN_CHARACTERS: usize = 240;
 
 /// Marks that a reader cannot see, and that could carry words for a model or reorder a line. Joiners, which some
 /// scripts need, are kept.
-fn is_hidden(character: char) -> bool {
+pub(crate) fn is_hidden(character: char) -> bool {
     character.is_control() && !matches!(character, '\n' | '\t')
         || matches!(character as u32, 0x200B | 0x202A..=0x202E | 0x2060..=0x2069 | 0xFEFF | 0xE0000..=0xE01EF)
 }
@@ -27,6 +28,20 @@ pub(crate) fn cleaned(text: &str) -> String {
         .replace(['\u{85}', '\u{2028}', '\u{2029}'], "\n")
         .replace(is_hidden, "");
     masked(text.trim_start_matches('\n').trim_end(), Origin::Prose).into_owned()
+}
+
+/// A fact's object may be the secret that its subject or its predicate names.
+pub(crate) fn mask_object(note: &mut Note) {
+    for name in note
+        .subject
+        .iter()
+        .chain(&note.predicate)
+        .filter(|_| note.kind == Kind::Fact)
+    {
+        let said = format!("{name}: {}", note.text);
+        // A mask is as long as its value.
+        note.text = masked(&said, Origin::Prose)[name.len() + 2..].to_owned();
+    }
 }
 
 pub(crate) fn bounded(what: &str, text: &str, most: usize) -> Result<String, Failure> {

@@ -52,6 +52,8 @@ struct Earlier {
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Tie {
     Current,
+    /// It was followed to the same code under another name or path.
+    Moved,
     /// The code has changed since the note was written or confirmed.
     Changed,
     Doubtful,
@@ -100,10 +102,10 @@ impl Attachment {
         };
         match place {
             Place::At(site) => Self {
-                state: if places.code(&site) == note.code {
-                    Tie::Current
-                } else {
-                    Tie::Changed
+                state: match note.place == Some(site.name(graph)) {
+                    _ if places.code(&site) != note.code => Tie::Changed,
+                    true => Tie::Current,
+                    false => Tie::Moved,
                 },
                 place: Some(mention(graph, &site)),
                 was: note.place.clone().filter(|it| *it != site.name(graph)),

@@ -66,6 +66,17 @@ secret:
     entropy: 3.2
     files: *configuration
     except: *harmless
+  # A value without quotes, within a sentence.
+  - keywords: [passw, passphrase, _pass, pwd, secret, token, key]
+    pattern: |-
+      (?xi) (?<name> [\w.-]* (?: passw(?:or)?d | passphrase | _pass | pwd | secret | token
+        | (?: api | access | secret | private | signing | encryption | license ) [\ _-]?key ) )
+      (?: [\ \t]* [:=] [\ \t]* | \ is\  ) `? ( [\w+/] [!-~&&[^"'`]]{6,} [\w=+/!\#] )
+    entropy: 2.8
+    prose_only: true
+    except:
+      - '^[^0-9]*$|^[0-9.:_-]*$|://|\(.*|\.[a-z]{2,4}(?::[0-9-]+)?$|^(?:\.{0,2}|~)/'
+      - '^(?:[a-z]+[0-9]{0,3}|[A-Z]+[0-9]{0,3}|[0-9]{1,3})(?:[_.:/-]+(?:[A-Za-z]+[0-9]{0,3}|[0-9]{1,3}))+$|^(?:base|sha|argon|pbkdf)[0-9]+[a-z]*$'
   # A container's variable.
   - keywords: *keys
     pattern: 'name: (?<name>[A-Z_]*(?:PASSWORD|SECRET|SECRET_KEY|API_KEY|TOKEN))\s+value: ["'']?([\w+/][!-~&&[^"'']]{6,})["'']?$'

@@ -104,7 +104,15 @@ pub(super) fn is_testing(line: &str) -> bool {
 /// Whether a function is named as one that throws unless its argument is sound, or as a test of a redirect's address.
 pub(super) fn is_asserting(name: &str) -> bool {
     let name = name.trim_start_matches('_').to_lowercase();
-    ["check", "assert", "ensure", "validate", "verify", "url_has_allowed", "is_safe_url"]
-        .iter()
-        .any(|it| name.starts_with(it))
+    [
+        "check",
+        "assert",
+        "ensure",
+        "validate",
+        "verify",
+        "url_has_allowed",
+        "is_safe_url",
+    ]
+    .iter()
+    .any(|it| name.starts_with(it))
 }

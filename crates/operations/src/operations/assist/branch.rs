@@ -41,7 +41,8 @@ pub(super) fn run(program: &str, folder: &Path, arguments: &[&str]) -> Result<St
         true => Ok(printed),
         false => Err(Failure::Usage(format!(
             "`{program} {}` failed: {complaint}",
-            arguments[0]
+            arguments[0],
+            complaint = Vec::from_iter(complaint.split_whitespace()).join(" ")
         ))),
     }
 }
@@ -54,9 +55,19 @@ pub(super) fn check_name(root: &Path, branch: &str) -> Result<(), Failure> {
             "`{}` cannot name a branch",
             branch.escape_debug()
         )));
-    } else if run("git", root, &["show-ref", "--verify", &reference]).is_ok() {
+    }
+    let branches = run(
+        "git",
+        root,
+        &["for-each-ref", "--format=%(refname:strip=2)", "refs/heads"],
+    )?;
+    let is_within = |a: &str, b: &str| format!("{a}/").starts_with(&format!("{b}/"));
+    if let Some(other) = branches
+        .lines()
+        .find(|it| is_within(it, branch) || is_within(branch, it))
+    {
         return Err(Failure::Usage(format!(
-            "the branch {branch} exists; delete it, or name another with --branch"
+            "the branch {other} exists; delete it, or name another with --branch"
         )));
     }
     run("git", root, &["var", "GIT_COMMITTER_IDENT"]).map(drop)

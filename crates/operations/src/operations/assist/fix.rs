@@ -15,6 +15,7 @@ use crate::assisted::{CAUTION, client, numbered, surroundings};
 use crate::catalogue::{Access, Operation};
 use crate::noted::comments::{CommentView, ReviewView};
 use crate::noted::no_such_id;
+use crate::noted::text::is_hidden;
 use crate::operations::review::{Report, gated};
 use crate::session::Session;
 use crate::sides::Sides;
@@ -32,7 +33,7 @@ pub(in crate::operations) struct Fix {
     /// Only these comments or reviews
     #[arg(value_name = "ID")]
     ids: Vec<String>,
-    /// The new branch [default: callweave/fix-ID]
+    /// The new branch [default: callweave-fix-ID]
     #[arg(long, value_name = "NAME")]
     branch: Option<String>,
     /// Push the branch, if the check passes
@@ -73,10 +74,33 @@ pub(in crate::operations) struct Fixed {
 
 /// A model names no file: it can change only the one that the comment is on.
 fn edited(text: &str, edits: Vec<Edit>) -> Result<String, String> {
-    let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let mut result = text.to_owned();
     for Edit { old, new } in edits {
-        let [old, new] = [old, new].map(|it| it.replace("\r\n", "\n").replace('\n', ending));
+        let [old, new] = [old, new].map(|it| it.replace("\r\n", "\n"));
+        if new.contains(|it| is_hidden(it) && !old.contains(it)) {
+            return Err("an edit adds a control character or an invisible mark".to_owned());
+        }
+        // The lines end as the one at which the edit starts does.
+        let start = result
+            .find(old.lines().next().unwrap_or_default())
+            .unwrap_or(0);
+        let is_crlf = match old.contains('\n') {
+            true => {
+                !result.contains(&old)
+                    || old.starts_with('\n') && result.contains(&format!("\r{old}"))
+            }
+            false => result[start..]
+                .split('\n')
+                .next()
+                .is_some_and(|it| it.ends_with('\r')),
+        };
+        let [old, new] = [old, new].map(|it| {
+            if is_crlf {
+                it.replace('\n', "\r\n")
+            } else {
+                it
+            }
+        });
         if new.contains(MASK) && !text.contains(MASK) {
             return Err("an edit holds a masked secret; leave that text out of it".to_owned());
         }
@@ -231,13 +255,14 @@ impl Operation for Fix {
         let comments = self.accepted(session)?;
         let first = comments.first().ok_or_else(|| {
             Failure::Unanswerable(
-                "no comment is accepted; accept some with `comments --set accepted ID`".to_owned(),
+                "none of the comments is accepted; accept some with `comments --set accepted ID`"
+                    .to_owned(),
             )
         })?;
         let name = self
             .branch
             .clone()
-            .unwrap_or_else(|| format!("callweave/fix-{}", first.id));
+            .unwrap_or_else(|| format!("callweave-fix-{}", first.id));
         branch::check_name(root, &name)?;
         let (mut files, mut done, mut shortfall) = (
             BTreeMap::<String, String>::new(),

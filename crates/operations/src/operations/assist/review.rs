@@ -12,7 +12,7 @@ use super::Shortfall;
 use crate::answer::{Answer, Fault, Page, clipped};
 use crate::assisted::{CAUTION, client};
 use crate::catalogue::{Access, Operation};
-use crate::noted::comments::{Cover, Draft, MOST_COMMENTS, submit};
+use crate::noted::comments::{Cover, Draft, MOST_COMMENTS, ReviewView, Severity, submit};
 use crate::noted::text::{MOST_NAME_BYTES, author, shortened};
 use crate::operations::notes::Listing;
 use crate::session::Session;
@@ -41,8 +41,36 @@ struct Reply {
 pub(in crate::operations) struct Reviewed {
     #[serde(flatten)]
     listing: Listing,
+    /// Files that were removed or emptied, or are generated or vendored.
+    not_reviewed: Vec<String>,
     #[serde(flatten)]
     shortfall: Shortfall,
+}
+
+/// Models write numbers as text, and add fields and severities of their own.
+fn draft_of(path: &str, comment: &Value) -> Option<Draft> {
+    let text = |field: &str| comment[field].as_str().map(|it| it.trim_end().to_owned());
+    let line = |field: &str| {
+        comment[field]
+            .to_string()
+            .trim_matches('"')
+            .trim()
+            .parse()
+            .ok()
+    };
+    Some(Draft {
+        file: path.to_owned(),
+        line: line("line")?,
+        last_line: line("last_line"),
+        text: text("text")?,
+        severity: text("severity").map(|it| match it.to_lowercase().as_str() {
+            "high" | "critical" | "error" => Severity::High,
+            "low" | "minor" | "nit" | "info" => Severity::Low,
+            _ => Severity::Medium,
+        }),
+        category: text("category"),
+        suggestion: text("suggestion"),
+    })
 }
 
 /// As much of a file's difference as one prompt takes.
@@ -139,9 +167,16 @@ impl Operation for Review {
                 .map(|it| Fault::of(comparison.after, it)),
         );
         let (mut checked, mut shortfall) = (Vec::new(), Shortfall::default());
+        let stored = ReviewView::all(project, graph)?;
+        let is_stored = |draft: &Draft| {
+            let mut all = stored.iter().flat_map(|it| &it.comments);
+            all.any(|it| (&it.file, it.line, &it.text) == (&draft.file, draft.line, &draft.text))
+        };
         let is_read = |it: &&ChangedFile| {
             graph.files().get(it.id).is_some_and(|it| {
-                it.is_indexed() && !matches!(it.role, FileRole::Generated | FileRole::Vendored)
+                it.is_indexed()
+                    && it.lines > 0
+                    && !matches!(it.role, FileRole::Generated | FileRole::Vendored)
             })
         };
         for file in comparison.files.iter().filter(is_read) {
@@ -161,11 +196,12 @@ impl Operation for Review {
                     &format!("{path}\n{}{known}", part.text),
                     |it: Reply| Ok(it.comments),
                 );
-                for mut comment in shortfall.take(path, reply)?.into_iter().flatten() {
-                    let fields = comment.as_object_mut().into_iter();
-                    fields.for_each(|it| _ = it.insert("file".to_owned(), path.as_str().into()));
+                for comment in shortfall.take(path, reply)?.into_iter().flatten() {
                     let draft =
-                        serde_json::from_value::<Draft>(comment).map_err(|it| it.to_string());
+                        draft_of(path, &comment).ok_or("it lacks a line or a text".to_owned());
+                    if draft.as_ref().is_ok_and(is_stored) {
+                        continue;
+                    }
                     let shown = draft.and_then(|it| match part.lines.contains(&it.line) {
                         true => it.checked(project, graph).map_err(|it| it.to_string()),
                         false => Err(format!(
@@ -187,6 +223,17 @@ impl Operation for Review {
                 }
             }
         }
+        let unread = comparison.files.iter().filter(|it| !is_read(it));
+        let listed = |it: &ChangedFile| {
+            comparison
+                .after
+                .files()
+                .get(it.id)
+                .or(comparison.before.files().get(it.id))
+        };
+        let not_reviewed = unread
+            .filter_map(|it| Some(listed(it)?.path.clone()))
+            .collect();
         sides.check()?;
         let cover = Cover {
             summary: None,
@@ -201,6 +248,7 @@ impl Operation for Review {
                 reviews: Vec::from_iter(review),
                 is_markdown: false,
             },
+            not_reviewed,
             shortfall,
         })
     }
@@ -208,7 +256,12 @@ impl Operation for Review {
 
 impl Answer for Reviewed {
     fn write(&self, page: &mut Page) {
-        if self.shortfall.done == 0 && self.shortfall.is_none() {
+        page.row(
+            "removed, generated or vendored, and not reviewed",
+            &self.not_reviewed,
+            2,
+        );
+        if self.shortfall.done + self.not_reviewed.len() == 0 && self.shortfall.is_none() {
             return page.line("no change to review");
         }
         self.shortfall.write(page);

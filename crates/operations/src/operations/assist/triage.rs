@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use callweave_ask::Client;
 use callweave_impact::Node;
 use callweave_index::Graph;
@@ -74,6 +76,10 @@ pub(in crate::operations) struct Opinions {
     shortfall: Shortfall,
 }
 
+fn subject(finding: &Reported) -> String {
+    format!("{} {:.8}", finding.rule, finding.fingerprint)
+}
+
 fn prompt(
     client: &Client,
     graph: &Graph,
@@ -123,7 +129,16 @@ impl Operation for Triage {
         );
         // Files that are skipped for their secrets are not shown to a model.
         let (mut open, _) = auditor.audit(graph, graph.files().ids());
+        let judged = project.read_book(|book| {
+            Ok(HashSet::<String>::from_iter(
+                book.of_kind(Kind::Opinion)?
+                    .into_iter()
+                    .filter_map(|it| it.subject),
+            ))
+        })?;
         open.retain(|it| it.is_open() && filter.admits_path(&it.file));
+        // Those that have none come first, so that repeated runs get through all.
+        open.sort_by_key(|it| judged.contains(&subject(it)));
         let (all, mut findings, mut shortfall) = (open.len(), Vec::new(), Shortfall::default());
         for finding in open.into_iter().take(self.limit) {
             let Some(file) = graph
@@ -159,7 +174,7 @@ impl Operation for Triage {
             {
                 let generated = Generated {
                     kind: Kind::Opinion,
-                    subject: Some(format!("{} {:.8}", finding.rule, finding.fingerprint)),
+                    subject: Some(subject(&finding)),
                     text: format!("{}: {}", opinion.verdict.name(), opinion.reason),
                     site: Site::Code(node),
                 };

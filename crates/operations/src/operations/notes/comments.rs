@@ -51,7 +51,7 @@ pub(in crate::operations) struct Comments {
     #[arg(long)]
     #[serde(default)]
     markdown: bool,
-    /// The author [default: the repository's user.name, or the account's name]
+    /// The author [default: git's user.name, or the account's name]
     #[arg(long, value_name = "NAME")]
     #[serde(skip)]
     by: Option<String>,

@@ -21,7 +21,7 @@ pub(in crate::operations) struct Confirm {
     /// The symbol, file or folder that it belongs on
     #[arg(long, value_name = "TARGET")]
     on: Option<String>,
-    /// Who confirms it [default: the repository's user.name, or the account's name]
+    /// Who confirms it [default: git's user.name, or the account's name]
     #[arg(long, value_name = "NAME")]
     by: Option<String>,
 }
@@ -60,7 +60,12 @@ impl Operation for Confirm {
             let place = old.anchor.map(|it| places.by_id(book, it)).transpose()?;
             match (old.anchor.zip(place), &site) {
                 (None, None) => {}
-                (Some((_, Place::At(site))), None) => places.stamp(&mut note, &site),
+                (Some((anchor, Place::At(site))), None) => {
+                    if note.place != Some(site.name(places.locator.graph)) {
+                        places.settle(book, anchor, &site)?;
+                    }
+                    places.stamp(&mut note, &site);
+                }
                 (None | Some((_, Place::At(_))), Some(site)) => {
                     places.attach(book, &mut note, site)?
                 }

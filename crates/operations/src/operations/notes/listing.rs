@@ -57,6 +57,9 @@ impl Listing {
                     comment.place(),
                     marks(comment)
                 ));
+                if comment.outdated {
+                    page.line(format_args!("    written at {}", comment.written_at));
+                }
                 if let Some(suggestion) = comment.suggestion.as_ref().map(|it| quoted(page, it)) {
                     page.line(format_args!("    suggests {suggestion}"));
                 }

@@ -40,7 +40,7 @@ pub(in crate::operations) struct Recall {
     /// How many facts away to walk (default 2)
     #[arg(long, value_name = "N")]
     depth: Option<u32>,
-    /// Those whose code has changed, is in doubt or is gone
+    /// Those whose code has changed or moved, is in doubt or is gone
     #[arg(long)]
     #[serde(default)]
     stale: bool,
@@ -163,7 +163,7 @@ impl Recall {
         })?;
         places.store_if_able(session.project);
         let order = |it: &NoteView| {
-            [Tie::Doubtful, Tie::Lost, Tie::Changed]
+            [Tie::Doubtful, Tie::Lost, Tie::Changed, Tie::Moved]
                 .iter()
                 .position(|&tie| it.on.as_ref().is_some_and(|it| it.state == tie))
         };

@@ -58,9 +58,17 @@ impl Operation for Relate {
             How::Unrelated => None,
         };
         session.project.write_book(|book| {
-            let (origin, name) = match (living, &places.astray_as(book, &self.origin)?[..]) {
-                (Ok(site), _) => (places.anchor_at(book, &site)?, site.name(graph)),
-                (Err(_), &[gone]) => (gone, self.origin.clone()),
+            let (origins, name) = match (living, &places.astray_as(book, &self.origin)?[..]) {
+                (Ok(origin), _) if origin == site => {
+                    return Err(Failure::Usage("the two are the same".to_owned()));
+                }
+                (Ok(origin), _) => (
+                    places
+                        .anchor_at(book, &origin)
+                        .and_then(|_| places.anchors_at(book, &origin))?,
+                    origin.name(graph),
+                ),
+                (Err(_), &[gone]) => (vec![gone], self.origin.clone()),
                 (Err(failure), []) => return Err(failure),
                 (Err(_), _) => {
                     return Err(Failure::Usage(
@@ -68,20 +76,24 @@ impl Operation for Relate {
                     ));
                 }
             };
-            let heir = places.anchor_at(book, &site)?;
-            match relation {
-                _ if heir == origin => {
-                    return Err(Failure::Usage("the two are the same".to_owned()));
+            let (heirs, mut was_related) = (places.anchors_at(book, &site)?, false);
+            for origin in origins {
+                for &heir in &heirs {
+                    was_related |= book.remove_lineage(heir, origin)?;
                 }
-                Some(relation) => book.relate(&Lineage {
-                    heir,
-                    origin,
-                    relation,
-                    author,
-                    created: book.now,
-                })?,
-                None if book.remove_lineage(heir, origin)? => {}
-                None => return Err(Failure::Unanswerable("no such record is stored".to_owned())),
+                if let Some(relation) = relation {
+                    let (heir, author) = (places.anchor_at(book, &site)?, author.clone());
+                    book.relate(&Lineage {
+                        heir,
+                        origin,
+                        relation,
+                        author,
+                        created: book.now,
+                    })?;
+                }
+            }
+            if relation.is_none() && !was_related {
+                return Err(Failure::Unanswerable("no such record is stored".to_owned()));
             }
             places.store(book).map(|()| Related {
                 target: site.name(graph),

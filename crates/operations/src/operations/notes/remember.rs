@@ -8,7 +8,8 @@ use super::given;
 use crate::answer::{Answer, Page};
 use crate::catalogue::{Access, Operation};
 use crate::noted::text::{
-    MOST_NAME_BYTES, MOST_REASON_BYTES, MOST_TEXT_BYTES, author, bounded, optional_line,
+    MOST_NAME_BYTES, MOST_REASON_BYTES, MOST_TEXT_BYTES, author, bounded, mask_object,
+    optional_line,
 };
 use crate::noted::{NoteView, Place, Places, Site, standing_note, write_notes};
 use crate::session::Session;
@@ -51,7 +52,7 @@ pub(in crate::operations) struct Remember {
     /// Link the code to this decision record, by its id or path
     #[arg(long, value_name = "RECORD")]
     decision: Option<String>,
-    /// The author [default: the repository's user.name, or the account's name]
+    /// The author [default: git's user.name, or the account's name]
     #[arg(long, value_name = "NAME")]
     #[serde(skip)]
     by: Option<String>,
@@ -152,11 +153,19 @@ impl Operation for Remember {
         let places = needs_graph
             .then(|| session.graph().map(|it| Places::new(it)))
             .transpose()?;
-        let masked = note.text.matches("REDACTED").count() > self.text.matches("REDACTED").count();
         session.project.write_book(|book| {
             let old = given(&self.instead_of)
                 .map(|it| standing_note(book, it))
                 .transpose()?;
+            if let Some(old) = old.as_ref().filter(|it| {
+                note.subject.is_none() && it.model.is_none() && it.kind != Kind::Checkpoint
+            }) {
+                (note.kind, note.subject, note.predicate) =
+                    (old.kind, old.subject.clone(), old.predicate.clone());
+            }
+            mask_object(&mut note);
+            let masked =
+                note.text.matches("REDACTED").count() > self.text.matches("REDACTED").count();
             if let (Some(places), Some(site)) = (&places, &site) {
                 places.attach(book, &mut note, site)?;
             } else if let (Some(places), Some(old)) = (&places, &old) {
@@ -217,7 +226,7 @@ impl Answer for Stored {
         );
         write_notes(
             page,
-            "other values still stand, unless `replace` is given",
+            "other values still stand",
             &self.other_values,
             usize::MAX,
             2,

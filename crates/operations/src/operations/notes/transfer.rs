@@ -10,7 +10,10 @@ use serde::{Deserialize, Serialize};
 use crate::answer::{Answer, Page, count};
 use crate::catalogue::{Access, Operation};
 use crate::input::read_input;
-use crate::noted::text::{MOST_NAME_BYTES, MOST_REASON_BYTES, MOST_TEXT_BYTES, bounded, one_line};
+use crate::noted::joined;
+use crate::noted::text::{
+    MOST_NAME_BYTES, MOST_REASON_BYTES, MOST_TEXT_BYTES, bounded, mask_object, one_line,
+};
 use crate::operations::export::{Printed, Written};
 use crate::session::Session;
 use crate::{Failure, Toolset};
@@ -55,7 +58,17 @@ impl Operation for Export {
             .into_iter()
             .chain(entries.iter().map(serde_json::to_string));
         let text = String::from_iter(lines.map(|it| it.expect("entries are plain data") + "\n"));
+        let folder = session.project.notes_folder()?.canonicalize().ok();
         match self.file.as_ref().filter(|it| it.as_os_str() != "-") {
+            Some(file)
+                if file
+                    .canonicalize()
+                    .is_ok_and(|it| folder.is_some_and(|folder| it.starts_with(folder))) =>
+            {
+                Err(Failure::Usage(
+                    "that file is a part of the notes store; name another".to_owned(),
+                ))
+            }
             Some(file) => Written::file(file, text.as_bytes()).map(Exported::Written),
             None => Ok(Exported::Printed(Printed(text))),
         }
@@ -89,6 +102,15 @@ pub(in crate::operations) struct Imported {
     triage: usize,
     /// Of every kind.
     known: usize,
+}
+
+fn check_path(path: &str) -> Result<(), Failure> {
+    match path.len() > MOST_PATH_BYTES || path.contains(char::is_control) {
+        true => Err(Failure::Usage(
+            "a path is too long, or holds a control character".to_owned(),
+        )),
+        false => Ok(()),
+    }
 }
 
 /// A file is held to the same limits as what is typed.
@@ -128,8 +150,8 @@ fn clean(entry: &mut Entry) -> Result<(), Failure> {
                     .chain([&mut it.author]),
             )?;
             lines("source", MOST_REASON_BYTES, &mut it.source)?;
-            texts("place", MOST_PATH_BYTES, &mut it.place)?;
-            texts("text", MOST_TEXT_BYTES, [&mut it.text])
+            it.place.iter().try_for_each(|it| check_path(it))?;
+            texts("text", MOST_TEXT_BYTES, [&mut it.text]).map(|()| mask_object(it))
         }
         Entry::Review(it) => {
             lines(
@@ -144,7 +166,7 @@ fn clean(entry: &mut Entry) -> Result<(), Failure> {
         }
         Entry::Comment(it) => {
             lines("category", MOST_NAME_BYTES, &mut it.category)?;
-            texts("path", MOST_PATH_BYTES, [&mut it.path])?;
+            check_path(&it.path)?;
             texts(
                 "text",
                 MOST_TEXT_BYTES,
@@ -212,8 +234,8 @@ impl Operation for Import {
             entries.map_err(|it| Failure::Usage(format!("cannot import {}: {it}", self.file)))?;
         session.project.write_book(|book| {
             let mut imported = Imported::default();
-            for entry in &entries {
-                match (book.merge(entry)?, entry) {
+            for (is_new, entry) in book.merge(&entries, joined)?.into_iter().zip(&entries) {
+                match (is_new, entry) {
                     (false, _) => imported.known += 1,
                     (true, Entry::Note(_)) => imported.notes += 1,
                     (true, Entry::Comment(_)) => imported.comments += 1,

@@ -23,7 +23,7 @@ pub(in crate::operations) struct Decide {
     /// Why
     #[arg(long, value_name = "TEXT")]
     reason: String,
-    /// Who decides [default: the repository's user.name, or the account's name]
+    /// Who decides [default: git's user.name, or the account's name]
     #[arg(long, value_name = "NAME")]
     by: Option<String>,
     /// It is one that only `audit --history` lists
