@@ -6,7 +6,7 @@ Run it at the root of a git repository; it works in a clone of its own. It repla
 up to COMMIT that change a file with the suffix, and asks for the notes after every Nth (default: each).
 
 What a symbol became is worked out without Callweave. Universal Ctags lists the symbols on both sides of each commit.
-One that keeps its path and name is itself; one that vanishes is paired with the new one whose text difflib finds most
+One that keeps or regains its path and name is itself; one that vanishes is paired with the new one whose text difflib finds most
 like it, from 0.6. Every disagreement is printed, for reading.
 """
 
@@ -88,7 +88,7 @@ def main() -> None:
         run(*git, "checkout", "--quiet", "--detach", commits[0])
         now = symbols(root, run(*git, "ls-files", pattern).splitlines())
         plain = sorted(it for it in now if now[it].line)
-        homes: dict[str, Name | None] = {}
+        homes: dict[str, Name] = {}
         for name in random.Random(1).sample(plain, min(MOST_NOTES, len(plain))):
             command = [*callweave, "remember", str(name), "--on", f"{name[0]}:{now[name].line}"]
             note = json.loads(subprocess.run(command, capture_output=True, check=False).stdout).get("note")
@@ -102,12 +102,13 @@ def main() -> None:
             before, after = {k: v for k, v in now.items() if k[0] in paths}, symbols(root, sorted(paths))
             paired = successors(before, after)
             now = {k: v for k, v in now.items() if k[0] not in paths} | after
-            homes = {k: paired.get(v, v if v in now else None) if v else None for k, v in homes.items()}
+            homes = {note: paired.get(home, home) for note, home in homes.items()}
             if step % every == 0:
                 run(*callweave, "recall", "--stale")
         tally: Counter[str] = Counter()
         for note in json.loads(run(*callweave, "recall", "--limit", "10000"))["notes"]:
             home, on = homes.get(note["id"]), note["on"]
+            home = home if home in now else None
             if note["id"] not in homes or home and not now[home].line:
                 continue
             if home and (on.get("file"), on.get("line")) == (home[0], now[home].line):

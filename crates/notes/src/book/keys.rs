@@ -14,6 +14,8 @@ pub type Words = fn(&str) -> Vec<u32>;
 /// Read for one question, in some milliseconds. A word that is in more notes than its share of these counts in
 /// the newest only, and says little anyway.
 const MOST_POSTINGS: usize = 60_000;
+/// A lone word is ranked by age, and so needs no more than a part of them.
+const LEAST_SHARES: usize = 3;
 const MOST_WORDS: usize = 60;
 /// Of the best note's score. Below it, a note shares only the question's commonest words.
 const LEAST_SHARE: f64 = 0.25;
@@ -122,7 +124,7 @@ impl Book<'_> {
     ) -> Result<Vec<Note>, Error> {
         let mut words = (self.words)(query);
         words.truncate(MOST_WORDS);
-        let share = MOST_POSTINGS / words.len().max(1);
+        let share = MOST_POSTINGS / words.len().max(LEAST_SHARES);
         let lists = words.iter().map(|&it| self.postings(it.into(), share));
         let mut lists = lists.collect::<Result<Vec<_>, _>>()?;
         lists.sort_by_key(Vec::len);

@@ -2,7 +2,7 @@
 
 use callweave_impact::Node;
 use callweave_index::Graph;
-use callweave_security::code::survey;
+use callweave_security::code::survey_lines;
 use serde::Serialize;
 
 use super::{Auditor, Danger, Reported, Scope};
@@ -26,13 +26,9 @@ impl Exposure {
         let mut references = graph.facts(file)?.references.iter();
         references.find(|it| lines.contains(&it.line))?;
         let auditor = Auditor::new(project, graph, Scope::Code).ok()?;
-        let (mut scan, mut calls) = survey(graph, &auditor.rules, &[file]);
-        scan.hits.retain(|it| it.file == file);
-        let mut findings = auditor.report(graph, scan.hits);
-        findings.retain(|it| lines.contains(&it.line));
-        calls.retain(|call| {
-            lines.contains(&call.line) && findings.iter().all(|it| it.line != call.line)
-        });
+        let (hits, mut calls) = survey_lines(graph, &auditor.rules, file, &lines);
+        let mut findings = auditor.report(graph, hits);
+        calls.retain(|call| findings.iter().all(|it| it.line != call.line));
         findings.retain(Reported::is_open);
         let sensitive_calls: Vec<Danger> = calls
             .iter()

@@ -20,7 +20,10 @@ mod names;
 mod roots;
 mod value;
 
+use std::ops::RangeInclusive;
+
 use callweave_facts::{FileId, FileRole, Language};
+use callweave_index::words::identifiers;
 use callweave_index::{Graph, on_workers};
 use callweave_search::{Filter, by_pattern_in};
 use callweave_wiring::sketch::Sketches;
@@ -47,7 +50,43 @@ pub(crate) fn scan(graph: &Graph, rules: &[Rule], files: &[FileId]) -> Scan {
 
 /// A hit is kept if it, or a step of its flow, is in one of the files.
 pub fn survey(graph: &Graph, rules: &[Rule], files: &[FileId]) -> (Scan, Vec<Sensitive>) {
-    let (book, mut scan) = (Book::of(rules), Scan::default());
+    let book = Book::of(rules);
+    survey_from(graph, &book, files, None, |judged| {
+        roots::of(graph, &book, judged)
+    })
+}
+
+/// What stands on some lines of a file. Input is traced from other files only if there is a sensitive call for it
+/// to reach, which in most code there is not.
+pub fn survey_lines(
+    graph: &Graph,
+    rules: &[Rule],
+    file: FileId,
+    lines: &RangeInclusive<u32>,
+) -> (Vec<Hit>, Vec<Sensitive>) {
+    let book = Book::of(rules);
+    let on_lines = |roots: &dyn Fn(&[FileId]) -> Vec<FileId>| {
+        let (Scan { mut hits, .. }, mut calls) =
+            survey_from(graph, &book, &[file], Some(lines), roots);
+        hits.retain(|it| it.file == file && lines.contains(&it.line));
+        calls.retain(|it| lines.contains(&it.line));
+        (hits, calls)
+    };
+    match on_lines(&<[FileId]>::to_vec) {
+        (hits, calls) if calls.is_empty() => (hits, calls),
+        _ => on_lines(&|judged| roots::of(graph, &book, judged)),
+    }
+}
+
+/// `roots` gives the files from which to start, for those that are judged.
+fn survey_from(
+    graph: &Graph,
+    book: &Book<'_>,
+    files: &[FileId],
+    lines: Option<&RangeInclusive<u32>>,
+    roots: impl Fn(&[FileId]) -> Vec<FileId>,
+) -> (Scan, Vec<Sensitive>) {
+    let mut scan = Scan::default();
     let mut judged = Vec::new();
     for &file in files.iter().filter(|_| !book.is_empty()) {
         let Some((entry, language)) = graph
@@ -74,14 +113,14 @@ pub fn survey(graph: &Graph, rules: &[Rule], files: &[FileId]) -> (Scan, Vec<Sen
             }
         }
     }
-    let (sketches, roots) = (Sketches::new(graph), roots::of(graph, &book, &judged));
+    let (sketches, roots) = (Sketches::new(graph), roots(&judged));
     let (mut hits, mut sensitive) = on_workers(|| {
         roots.par_iter().for_each(|&it| _ = sketches.of(it));
-        let mut analysis = Analysis::new(graph, &sketches, &book, &roots);
+        let mut analysis = Analysis::new(graph, &sketches, book, &roots);
         roots.iter().for_each(|&it| analysis.file(it));
         analysis.verdicts.finish()
     });
-    hits.extend(pattern_hits(graph, &book, &judged));
+    hits.extend(pattern_hits(graph, book, &judged, lines));
     let wanted: FxHashSet<FileId> = judged.into_iter().collect();
     let role = |file: FileId, line| {
         graph
@@ -109,11 +148,32 @@ pub fn survey(graph: &Graph, rules: &[Rule], files: &[FileId]) -> (Scan, Vec<Sen
     (scan, sensitive)
 }
 
-fn pattern_hits(graph: &Graph, book: &Book<'_>, files: &[FileId]) -> Vec<Hit> {
+fn pattern_hits(
+    graph: &Graph,
+    book: &Book<'_>,
+    files: &[FileId],
+    lines: Option<&RangeInclusive<u32>>,
+) -> Vec<Hit> {
     let mut hits = Vec::new();
     for (label, rule, check, pattern) in book.patterns() {
         let is_own = |&it: &FileId| graph.files()[it].language.and_then(label_of) == Some(label);
-        let files: Vec<FileId> = files.iter().copied().filter(is_own).collect();
+        // To match a pattern costs a parse of the whole file.
+        let may_match = |&file: &FileId| {
+            let mut words = identifiers(pattern).filter(|it| !pattern[..it.0].ends_with('$'));
+            let on_lines = lines.zip(graph.text(file)).map(|(lines, text)| {
+                (*lines.start()..=graph.files()[file].lines.min(*lines.end()))
+                    .map(|it| text.line(it))
+            });
+            on_lines.is_none_or(|on_lines| {
+                words.all(|word| on_lines.clone().any(|it| it.contains(word.1)))
+            })
+        };
+        let files: Vec<FileId> = files
+            .iter()
+            .copied()
+            .filter(is_own)
+            .filter(may_match)
+            .collect();
         let lines = by_pattern_in(graph, &files, pattern, &Filter::default()).unwrap_or_default();
         hits.extend(lines.iter().map(|it| Hit {
             rule,
