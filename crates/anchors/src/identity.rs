@@ -154,7 +154,7 @@ fn in_place<'g>(locator: &Locator<'g>, imprint: &Imprint) -> Option<(Node<'g>, f
         }
         let mut new = Vec::from_iter(
             all.iter()
-                .filter(|it| it.code == imprint.code || !before.contains(&it.code))
+                .filter(|it| imprint.may_be_namesake(it))
                 .map(|it| scored(it)),
         );
         new.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -185,9 +185,7 @@ fn successors<'g>(locator: &Locator<'g>, imprint: &Imprint) -> Vec<Match<'g>> {
 fn elsewhere<'g>(locator: &Locator<'g>, imprint: &Imprint) -> Standing<'g> {
     let matches = successors(locator, imprint);
     let edited = |all: Vec<&Print<'g>>| {
-        let edited = all
-            .into_iter()
-            .filter(|it| it.code == imprint.code || !imprint.namesakes.contains(&it.code));
+        let edited = all.into_iter().filter(|it| imprint.may_be_namesake(it));
         Vec::from_iter(edited.map(|it| it.node))
     };
     let namesakes =

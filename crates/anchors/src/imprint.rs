@@ -74,7 +74,7 @@ impl Imprint {
         let likeness = self.sketch.likeness(&other.shingles);
         let has_own_name = other.own_name == self.own_name;
         let has_whole_name = has_own_name && other.name == self.name;
-        let (is_substantial, is_in_file) = (self.size >= SUBSTANTIAL, other.path == self.path);
+        let (is_substantial, is_in_file) = (self.is_substantial(), other.path == self.path);
         let is_plausible = match has_own_name || is_substantial {
             true => has_whole_name || likeness >= FAINTLY_ALIKE,
             false => is_in_file && likeness >= ALIKE,
@@ -110,6 +110,11 @@ impl Imprint {
                 + signs.iter().filter(|it| it.0).map(|it| it.1).sum::<f32>(),
             is_convincing: likeness >= least,
         })
+    }
+
+    /// Whether a symbol with its path and name could be it, and is not one of its unchanged namesakes.
+    pub fn may_be_namesake(&self, other: &Print<'_>) -> bool {
+        other.code == self.code || !self.namesakes.contains(&other.code)
     }
 
     pub fn place(&self) -> (&str, &str) {

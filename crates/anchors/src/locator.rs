@@ -11,7 +11,7 @@ use callweave_index::Graph;
 use callweave_index::words::{Counter, Word, identifiers};
 
 use crate::imprint::{Imprint, Match, Rival};
-use crate::print::{Print, Set, Shape, hash, source};
+use crate::print::{Print, Set, Shape, hash, quoted_spaces, tokens};
 
 /// Long words are rare, and so many find a file even after half are edited away.
 const MOST_WORDS: usize = 16;
@@ -23,6 +23,7 @@ pub struct Locator<'g> {
     pub graph: &'g Graph,
     prints: RefCell<HashMap<FileId, Rc<[Print<'g>]>>>,
     words: RefCell<HashMap<FileId, Vec<(Word, u32)>>>,
+    lines: RefCell<HashMap<FileId, Rc<[u32]>>>,
 }
 
 impl<'g> Locator<'g> {
@@ -31,6 +32,7 @@ impl<'g> Locator<'g> {
             graph,
             prints: RefCell::default(),
             words: RefCell::default(),
+            lines: RefCell::default(),
         }
     }
 
@@ -48,6 +50,23 @@ impl<'g> Locator<'g> {
         known
             .entry(file)
             .or_insert_with(|| nodes.map(|it| Print::of(self.graph, it)).collect())
+            .clone()
+    }
+
+    /// The hash of each line of a file, without its spacing.
+    pub(crate) fn lines(&self, file: FileId) -> Rc<[u32]> {
+        let hashed =
+            |line| hash(&Vec::from_iter(tokens(line)).join(" ")) ^ quoted_spaces(line).sum::<u32>();
+        let mut known = self.lines.borrow_mut();
+        known
+            .entry(file)
+            .or_insert_with(|| {
+                Node::top(file)
+                    .source(self.graph)
+                    .lines()
+                    .map(hashed)
+                    .collect()
+            })
             .clone()
     }
 
@@ -74,7 +93,7 @@ impl<'g> Locator<'g> {
     pub(crate) fn imprint(&self, node: Node<'g>, earlier: Option<&Imprint>) -> Imprint {
         let (print, prints) = (Print::of(self.graph, node), self.prints(node.file));
         let namesakes = Vec::from_iter(prints.iter().filter(|it| it.name == print.name));
-        let words = identifiers(source(self.graph, node))
+        let words = identifiers(node.source(self.graph))
             .map(|it| it.1)
             .filter(|it| *it != print.own_name);
         let words = BTreeSet::from_iter(words.map(|it| (Reverse(it.len()), it)));
@@ -169,7 +188,7 @@ impl<'g> Locator<'g> {
         let mut known = self.words.borrow_mut();
         let words = known
             .entry(file)
-            .or_insert_with(|| Counter::default().count(source(graph, Node::top(file))));
+            .or_insert_with(|| Counter::default().count(Node::top(file).source(graph)));
         let has = |word: &&u32| words.binary_search_by_key(&Word(**word), |it| it.0).is_ok();
         file_name(path) == file_name(&imprint.path)
             || 3 * imprint.words.iter().filter(has).count() >= 2 * imprint.words.len().max(1)

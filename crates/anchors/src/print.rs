@@ -101,14 +101,9 @@ pub(crate) fn quoted_spaces(text: &str) -> impl Iterator<Item = u32> {
         .flat_map(move |it| of(it, if it.contains('"') { '"' } else { '\'' }))
 }
 
-pub(crate) fn source<'g>(graph: &'g Graph, node: Node<'g>) -> &'g str {
-    let text = graph.text(node.file).map_or("", |it| it.as_str());
-    node.symbol.map_or(text, |it| it.definition().span.of(text))
-}
-
 impl<'g> Print<'g> {
     pub fn of(graph: &'g Graph, node: Node<'g>) -> Self {
-        let (file, text) = (&graph.files()[node.file], source(graph, node));
+        let (file, text) = (&graph.files()[node.file], node.source(graph));
         let names = node
             .symbol
             .map_or(Vec::new(), |it| it.facts.name_path(it.local));

@@ -7,7 +7,7 @@ use callweave_impact::Node;
 use serde::{Deserialize, Serialize};
 
 use crate::Locator;
-use crate::print::{hash, quoted_spaces, source, tokens};
+use crate::print::tokens;
 
 /// Lines on each side that tell equal lines apart.
 const CONTEXT: usize = 3;
@@ -31,20 +31,12 @@ pub struct Trace {
     is_telling: bool,
 }
 
-/// By line from 0, without its spacing.
-fn hashes(locator: &Locator<'_>, node: Node<'_>) -> Vec<u32> {
-    let lines = source(locator.graph, Node::top(node.file)).lines();
-    lines
-        .map(|it| hash(&Vec::from_iter(tokens(it)).join(" ")) ^ quoted_spaces(it).sum::<u32>())
-        .collect()
-}
-
 impl Trace {
     /// `lines` must be in the node's file.
     pub fn of<'g>(locator: &Locator<'g>, node: Node<'g>, lines: RangeInclusive<u32>) -> Self {
-        let all = hashes(locator, node);
+        let all = locator.lines(node.file);
         let (start, end) = (*lines.start() as usize - 1, *lines.end() as usize);
-        let text = source(locator.graph, Node::top(node.file));
+        let text = Node::top(node.file).source(locator.graph);
         let mut trace = Self {
             lines: all[start..end].to_vec(),
             before: all[..start].iter().rev().take(CONTEXT).copied().collect(),
@@ -76,7 +68,7 @@ impl Trace {
 
     /// Where they are within the symbol that they were in, or what it has become.
     pub fn find<'g>(&self, locator: &Locator<'g>, node: Node<'g>) -> Option<RangeInclusive<u32>> {
-        let all = hashes(locator, node);
+        let all = locator.lines(node.file);
         let starts = self.starts(&all, node);
         // Of equal lines, one may have been edited and another not. Then only the lines around them can tell.
         let context = self.before.len() + self.after.len();
@@ -98,7 +90,7 @@ impl Trace {
         locator: &Locator<'_>,
         node: Node<'_>,
     ) -> Option<RangeInclusive<u32>> {
-        let all = hashes(locator, node);
+        let all = locator.lines(node.file);
         let least = node
             .symbol
             .map_or(self.before.len() + self.after.len(), |_| LEAST_CONTEXT);

@@ -36,11 +36,6 @@ fn stem(graph: &Graph, file: FileId) -> &str {
     name.split('.').next().unwrap_or(name)
 }
 
-fn source<'g>(graph: &'g Graph, node: Node<'g>) -> &'g str {
-    let text = graph.text(node.file).map_or("", |it| it.as_str());
-    node.symbol.map_or(text, |it| it.definition().span.of(text))
-}
-
 impl<'g> Likeness<'g> {
     pub fn new(graph: &'g Graph, code: &[Node<'g>], dependents: &[Dependent<'g>]) -> Self {
         let mut counter = Counter::default();
@@ -57,7 +52,7 @@ impl<'g> Likeness<'g> {
                 add(symbol.name(), IN_NAME);
                 add(&symbol.qualified_name(), IN_HOLDER);
                 add(
-                    source(graph, node),
+                    node.source(graph),
                     if symbol.definition().kind.is_type() {
                         0.0
                     } else {
@@ -135,7 +130,7 @@ impl<'g> Likeness<'g> {
     pub fn of(&self, test: Node<'g>) -> f32 {
         let name = test.symbol.map_or(String::new(), |it| it.qualified_name());
         let subject = self.shared(&format!("{} {name}", stem(self.graph, test.file)));
-        (self.shared(source(self.graph, test)) + (AS_SUBJECT - 1.0) * subject) / AS_SUBJECT
+        (self.shared(test.source(self.graph)) + (AS_SUBJECT - 1.0) * subject) / AS_SUBJECT
     }
 
     fn shared(&self, text: &str) -> f32 {

@@ -76,6 +76,12 @@ impl<'g> Node<'g> {
         }
     }
 
+    /// The symbol's text, or the whole file's. Empty if it can no longer be read.
+    pub fn source(self, graph: &'g Graph) -> &'g str {
+        let text = graph.text(self.file).map_or("", |it| it.as_str());
+        self.symbol.map_or(text, |it| it.definition().span.of(text))
+    }
+
     pub fn role(self, graph: &Graph) -> FileRole {
         self.symbol
             .map_or(graph.files()[self.file].role, Symbol::role)

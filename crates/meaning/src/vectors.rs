@@ -141,16 +141,22 @@ impl Vectors {
         Ok(is_complete)
     }
 
+    /// As much of a text as the model reads.
+    fn readable<'t>(&self, text: &'t str) -> &'t str {
+        &text[..text.floor_char_boundary(self.embedder.most_bytes())]
+    }
+
+    fn vector_of(&self, text: &str, side: Side) -> Result<Vec<u8>, Error> {
+        Ok(quantised(
+            &self.embedder.embed(&[self.readable(text)], side)?.concat(),
+        ))
+    }
+
     /// The cosine between a query and each of some texts; `None` for one that has no vector yet. A call embeds only so
     /// many, from the first on.
     pub fn similarities(&self, query: &str, texts: &[String]) -> Result<Vec<Option<f32>>, Error> {
-        fn start(text: &str, bytes: usize) -> &str {
-            &text[..text.floor_char_boundary(bytes)]
-        }
-        let (bytes, hash) = (self.embedder.most_bytes(), |text: &str| {
-            xxh3_64(text.as_bytes())
-        });
-        let texts = Vec::from_iter(texts.iter().map(|it| start(it, bytes)));
+        let hash = |text: &str| xxh3_64(text.as_bytes());
+        let texts = Vec::from_iter(texts.iter().map(|it| self.readable(it)));
         let mut vectors: Vec<Option<Vec<u8>>> = self
             .store
             .reading(|| texts.iter().map(|it| self.store.vector(hash(it))).collect())?;
@@ -171,12 +177,7 @@ impl Vectors {
                 )?;
             }
         }
-        let query = quantised(
-            &self
-                .embedder
-                .embed(&[start(query, bytes)], Side::Query)?
-                .concat(),
-        );
+        let query = self.vector_of(query, Side::Query)?;
         Ok(vectors
             .iter()
             .map(|it| it.as_ref().map(|it| cosine(&query, it)))
@@ -185,8 +186,7 @@ impl Vectors {
 
     /// Nearest first, among the files that are embedded.
     pub fn nearest(&self, graph: &Graph, text: &str, side: Side) -> Result<Vec<Neighbour>, Error> {
-        let text = &text[..text.floor_char_boundary(self.embedder.most_bytes())];
-        let query = quantised(&self.embedder.embed(&[text], side)?.concat());
+        let query = self.vector_of(text, side)?;
         let mut found = Vec::new();
         self.store.reading(|| {
             for (file, listed) in graph

@@ -12,7 +12,7 @@ use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::answer::{Answer, Format, render};
+use crate::answer::{Answer, Format, render, unwrapped};
 use crate::session::Session;
 use crate::usage::Event;
 use crate::{Failure, Project};
@@ -201,8 +201,4 @@ fn simplify(property: &mut Value) {
             _ => {}
         }
     }
-}
-
-fn unwrapped(doc: &str) -> String {
-    doc.split_whitespace().collect::<Vec<_>>().join(" ")
 }

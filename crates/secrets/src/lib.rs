@@ -17,7 +17,7 @@ use callweave_facts::FileRole;
 
 pub use detector::{Detector, Found};
 pub use holes::filled_in;
-pub use mask::mask;
+pub use mask::{MARK, mask};
 pub use pattern::Pattern;
 
 /// Where a text is from.

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use crate::Found;
 
-/// Stars would be an alias in YAML, and a syntax error in a name.
-const MARK: &[u8] = b"REDACTED";
+/// How a mask starts. Stars would be an alias in YAML, and a syntax error in a name.
+pub const MARK: &str = "REDACTED";
 const FILLER: u8 = b'x';
 /// In a block, a run as long as this is data wherever it stands. Names in the code around the data are shorter.
 const LEAST_DATA_BYTES: usize = 20;
@@ -36,7 +36,7 @@ pub fn mask<'t>(text: &'t str, found: &[Found]) -> Cow<'t, str> {
 fn overwrite(value: &mut [u8]) {
     value.fill(FILLER);
     if let Some(start) = value.get_mut(..MARK.len()) {
-        start.copy_from_slice(MARK);
+        start.copy_from_slice(MARK.as_bytes());
     }
 }
 

@@ -18,7 +18,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 pub use self::keys::{Words, folded};
-pub use self::notes::{CONVERSATION_DAYS, Outcome, Remembered, Replacing};
+pub use self::notes::{Outcome, Remembered, Replacing};
 pub use self::records::{
     Anchor, Comment, Decision, Event, EventKind, Id, Kind, Lineage, Note, Relation, Review,
     Severity, Status,

@@ -6,7 +6,7 @@ use super::keys::{topic_key, wording_key};
 use super::{Book, EventKind, Id, Kind, Note, folded, value};
 use crate::Error;
 
-pub const CONVERSATION_DAYS: i64 = 7;
+const CONVERSATION_DAYS: i64 = 7;
 const MILLISECONDS_TO_A_DAY: i64 = 24 * 60 * 60 * 1_000;
 
 /// What a new note takes the place of.
@@ -30,7 +30,7 @@ pub enum Outcome {
 pub struct Remembered {
     pub note: Note,
     pub outcome: Outcome,
-    pub replaced: Vec<Note>,
+    pub replaced: Vec<Id>,
     /// A fact's other values, which still stand.
     pub other_values: Vec<Note>,
 }
@@ -68,15 +68,11 @@ impl Book<'_> {
             }
             _ => self.with_key(topic_key(&new).unwrap_or_else(|| wording_key(&new)))?,
         };
-        let topic = |it: &Note| {
-            (
-                it.kind,
-                it.anchor,
-                [&it.subject, &it.predicate].map(|it| it.as_deref().map(folded)),
-            )
-        };
-        let mut alike =
-            Vec::from_iter(neighbours.into_iter().filter(|it| topic(it) == topic(&new)));
+        let mut alike = Vec::from_iter(
+            neighbours
+                .into_iter()
+                .filter(|it| it.anchor == new.anchor && it.has_topic_of(&new)),
+        );
         let is_same = |it: &Note| {
             // A change of case may be the very correction.
             let is_lenient = new.kind == Kind::Fact && matches!(replacing, Replacing::Nothing);
@@ -112,7 +108,7 @@ impl Book<'_> {
                 (new, Outcome::Stored)
             }
         };
-        let mut replaced = match replacing {
+        let replaced = match replacing {
             Replacing::Nothing => Vec::new(),
             Replacing::OtherValues => {
                 Vec::from_iter(alike.iter().filter(|it| it.conversation == scope).cloned())
@@ -120,18 +116,17 @@ impl Book<'_> {
             Replacing::One(old) => Vec::from_iter(Some(*old).filter(|it| it.id != note.id)),
         };
         alike.retain(|it| it.kind == Kind::Fact && !replaced.contains(it));
-        for old in &mut replaced {
+        for old in &replaced {
             let new = Note {
                 replaced_by: Some(note.id),
                 ..old.clone()
             };
             self.update(old, &new)?;
-            *old = new;
         }
         Ok(Remembered {
             note,
             outcome,
-            replaced,
+            replaced: replaced.iter().map(|it| it.id).collect(),
             other_values: alike,
         })
     }

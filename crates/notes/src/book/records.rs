@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::Record;
+use super::{Record, folded};
 
 /// Drawn at random, so that two stores can be merged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -113,6 +113,17 @@ impl Note {
             place: None,
             code: None,
         }
+    }
+
+    /// Whether both are of one kind, with one subject and predicate.
+    pub fn has_topic_of(&self, other: &Self) -> bool {
+        let topic = |it: &Self| {
+            (
+                it.kind,
+                [&it.subject, &it.predicate].map(|it| it.as_deref().map(folded)),
+            )
+        };
+        topic(self) == topic(other)
     }
 
     /// All that it says, to search in.

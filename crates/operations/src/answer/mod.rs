@@ -33,7 +33,7 @@ pub(crate) use faults::{Fault, by_reason, write_faults};
 pub(crate) use habits::{main_languages, write_conventions};
 pub(crate) use inbound::Inbound;
 pub(crate) use outbound::Outbound;
-pub(crate) use page::{Page, clipped, count, shell_word};
+pub(crate) use page::{Page, clipped, count, shell_word, unwrapped};
 pub(crate) use reliance::{Breach, Reliance};
 pub(crate) use routes::RouteCard;
 pub(crate) use sites::{Site, SiteKind, sites_of, write_sites};

@@ -15,7 +15,7 @@ use crate::answer::clipped;
 use crate::{Failure, Project};
 
 /// Longer lines are data, not code.
-const MOST_LINE_CHARACTERS: usize = 400;
+pub(crate) const MOST_LINE_CHARACTERS: usize = 400;
 
 /// Said with every task.
 pub(crate) const CAUTION: &str =
@@ -63,12 +63,13 @@ pub(crate) fn numbered(
     lines.into_iter().map(written).collect()
 }
 
-/// The lines of the symbol around some lines, and a few more.
-pub(crate) fn surroundings(
+/// The same for some lines with the function around them and a few more, in half of a model's prompt.
+pub(crate) fn with_surroundings(
+    client: &Client,
     graph: &Graph,
     file: FileId,
-    lines: &RangeInclusive<u32>,
-) -> RangeInclusive<u32> {
+    lines: RangeInclusive<u32>,
+) -> String {
     const MARGIN: u32 = 10;
     let around = |line: u32| {
         graph
@@ -78,5 +79,6 @@ pub(crate) fn surroundings(
     };
     let first = around(*lines.start()).map_or(*lines.start(), |it| it.first_line);
     let last = around(*lines.end()).map_or(*lines.end(), |it| it.last_line);
-    first.saturating_sub(MARGIN)..=last.saturating_add(MARGIN)
+    let all = first.saturating_sub(MARGIN)..=last.saturating_add(MARGIN);
+    numbered(graph, file, lines, all, client.allowance.prompt_bytes / 2)
 }

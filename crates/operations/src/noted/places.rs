@@ -7,7 +7,7 @@ use callweave_anchors::{Identity, Locator, Standing};
 use callweave_facts::FileId;
 use callweave_impact::Node;
 use callweave_index::Graph;
-use callweave_notes::book::{Anchor, Book, Id, Kind, Note, folded};
+use callweave_notes::book::{Anchor, Book, Id, Kind, Note};
 use callweave_search::Target;
 
 use crate::{Failure, Project};
@@ -86,8 +86,9 @@ fn identity(anchor: &Anchor) -> Identity {
 
 /// One anchor as two stores know it.
 pub(crate) fn joined(ours: &Anchor, theirs: &Anchor) -> Anchor {
-    let both = identity(ours).joined(&identity(theirs));
-    match both == identity(ours) {
+    let known = identity(ours);
+    let both = known.joined(&identity(theirs));
+    match both == known {
         true => ours.clone(),
         false => Anchor {
             file_hash: None,
@@ -255,9 +256,13 @@ impl<'g> Places<'g> {
 
     /// The site's own anchor, which is made if it has none. One that was followed here may yet go back.
     pub fn anchor_at(&self, book: &Book<'_>, site: &Site<'g>) -> Result<Id, Failure> {
-        let ids = self.anchors_at(book, site)?;
+        self.own_among(book, site, &self.anchors_at(book, site)?)
+    }
+
+    /// The same, where the site's anchors are at hand.
+    fn own_among(&self, book: &Book<'_>, site: &Site<'g>, ids: &[Id]) -> Result<Id, Failure> {
         self.store(book)?;
-        for id in ids {
+        for &id in ids {
             if book.get(id)?.is_some_and(|it| identity(&it).is_at_home()) {
                 return Ok(id);
             }
@@ -272,19 +277,16 @@ impl<'g> Places<'g> {
 
     /// Puts a note on a site, and on the code that is there now. It joins a note that it confirms or may replace.
     pub fn attach(&self, book: &Book<'_>, note: &mut Note, site: &Site<'g>) -> Result<(), Failure> {
-        let topic = |it: &Note| {
-            (
-                it.kind,
-                [&it.subject, &it.predicate].map(|it| it.as_deref().map(folded)),
-            )
-        };
         let is_kin =
-            |it: &Note| topic(it) == topic(note) && (it.kind != Kind::Note || it.text == note.text);
-        let mut anchor = None;
-        for id in self.anchors_at(book, site)? {
-            anchor = anchor.or(book.notes_on(id)?.iter().any(is_kin).then_some(id));
+            |it: &Note| it.has_topic_of(note) && (it.kind != Kind::Note || it.text == note.text);
+        let (ids, mut anchor) = (self.anchors_at(book, site)?, None);
+        for &id in &ids {
+            if book.notes_on(id)?.iter().any(is_kin) {
+                anchor = Some(id);
+                break;
+            }
         }
-        note.anchor = Some(anchor.map_or_else(|| self.anchor_at(book, site), Ok)?);
+        note.anchor = Some(anchor.map_or_else(|| self.own_among(book, site, &ids), Ok)?);
         self.stamp(note, site);
         Ok(())
     }

@@ -127,3 +127,11 @@ fn check_query(what: &str, text: &str) -> Result<(), Failure> {
     };
     Err(Failure::Usage(format!("the {what} {problem}")))
 }
+
+/// Whether a path is a file that was listed, or lies in a folder that was. The root is the empty text.
+fn covers(listed: &str, path: &str) -> bool {
+    listed.is_empty()
+        || path
+            .strip_prefix(listed)
+            .is_some_and(|it| it.is_empty() || it.starts_with('/'))
+}

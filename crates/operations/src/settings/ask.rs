@@ -6,7 +6,7 @@ use callweave_ask::{Api, Model};
 use callweave_supply::advisories::without_login;
 use toml::Value;
 
-use super::{Key, address, number, text, texts, unknown};
+use super::{Key, address, check_keys, number, text, texts, unknown};
 use crate::Failure;
 
 /// A model on a laptop's processor answers a few times within this.
@@ -69,16 +69,11 @@ fn by_task(value: &Value) -> Result<BTreeMap<String, Choice>, String> {
             ));
         }
         let choice: &mut Choice = all.entry(task.clone()).or_default();
-        for (field, value) in fields
+        let fields = fields
             .as_table()
-            .ok_or_else(|| format!("must have a table for `{task}`"))?
-        {
-            if let Some(nearest) = unknown(field, Choice::FIELDS.into_iter()) {
-                return Err(format!(
-                    "has no key `{}`; the nearest is `{nearest}`",
-                    field.escape_debug()
-                ));
-            }
+            .ok_or_else(|| format!("must have a table for `{task}`"))?;
+        check_keys(fields, &Choice::FIELDS)?;
+        for (field, value) in fields {
             choice
                 .set(field, value)
                 .map_err(|it| format!("has a `{task}.{field}` that {it}"))?;

@@ -4,7 +4,7 @@ use callweave_health::Paths;
 use callweave_health::architecture::boundaries::{Denial, Layer, Rules, Side};
 use toml::{Table, Value};
 
-use super::{texts, unknown};
+use super::{check_keys, texts};
 
 /// Every file is held against every rule.
 const MOST_RULES: usize = 1_000;
@@ -39,19 +39,6 @@ fn entries<'t>(table: &'t Table, key: &str) -> Result<Vec<&'t Table>, String> {
         None => Err(format!(
             "must start each entry of `{key}` with [[boundaries.{key}]]"
         )),
-    }
-}
-
-fn check_keys(table: &Table, known: &[&str]) -> Result<(), String> {
-    match table
-        .keys()
-        .find_map(|it| Some((it, unknown(it, known.iter().copied())?)))
-    {
-        Some((key, nearest)) => Err(format!(
-            "has no key `{}`; the nearest is `{nearest}`",
-            key.escape_debug()
-        )),
-        None => Ok(()),
     }
 }
 

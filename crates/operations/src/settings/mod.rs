@@ -253,6 +253,19 @@ fn unknown<'k>(name: &str, known: impl Iterator<Item = &'k str>) -> Option<&'k s
         .filter(|it| *it != name)
 }
 
+fn check_keys(table: &Table, known: &[&str]) -> Result<(), String> {
+    match table
+        .keys()
+        .find_map(|it| Some((it, unknown(it, known.iter().copied())?)))
+    {
+        Some((key, nearest)) => Err(format!(
+            "has no key `{}`; the nearest is `{nearest}`",
+            key.escape_debug()
+        )),
+        None => Ok(()),
+    }
+}
+
 /// A list of texts, or a single one.
 fn texts(value: &Value) -> Result<Vec<String>, String> {
     let all = value

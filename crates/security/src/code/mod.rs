@@ -159,14 +159,12 @@ fn pattern_hits(
         let is_own = |&it: &FileId| graph.files()[it].language.and_then(label_of) == Some(label);
         // To match a pattern costs a parse of the whole file.
         let may_match = |&file: &FileId| {
+            let Some((lines, text)) = lines.and_then(|it| Some((it, graph.text(file)?))) else {
+                return true;
+            };
+            let lines = *lines.start()..=graph.files()[file].lines.min(*lines.end());
             let mut words = identifiers(pattern).filter(|it| !pattern[..it.0].ends_with('$'));
-            let on_lines = lines.zip(graph.text(file)).map(|(lines, text)| {
-                (*lines.start()..=graph.files()[file].lines.min(*lines.end()))
-                    .map(|it| text.line(it))
-            });
-            on_lines.is_none_or(|on_lines| {
-                words.all(|word| on_lines.clone().any(|it| it.contains(word.1)))
-            })
+            words.all(|word| lines.clone().any(|it| text.line(it).contains(word.1)))
         };
         let files: Vec<FileId> = files
             .iter()

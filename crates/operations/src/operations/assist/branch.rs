@@ -9,6 +9,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::Failure;
+use crate::answer::unwrapped;
 
 /// Gives what it printed.
 pub(super) fn run(program: &str, folder: &Path, arguments: &[&str]) -> Result<String, Failure> {
@@ -42,7 +43,7 @@ pub(super) fn run(program: &str, folder: &Path, arguments: &[&str]) -> Result<St
         false => Err(Failure::Usage(format!(
             "`{program} {}` failed: {complaint}",
             arguments[0],
-            complaint = Vec::from_iter(complaint.split_whitespace()).join(" ")
+            complaint = unwrapped(&complaint)
         ))),
     }
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::Shortfall;
 use crate::answer::{Answer, Fault, Page, clipped};
-use crate::assisted::{CAUTION, client};
+use crate::assisted::{CAUTION, MOST_LINE_CHARACTERS, client};
 use crate::catalogue::{Access, Operation};
 use crate::noted::comments::{Cover, Draft, MOST_COMMENTS, ReviewView, Severity, submit};
 use crate::noted::text::{MOST_NAME_BYTES, author, shortened};
@@ -22,7 +22,6 @@ use crate::{Failure, Toolset};
 const INSTRUCTIONS: &str = r#"Review this change to one file. Lines marked + are new, and lines marked - were removed. Comment only on real faults that the change brings. Reply with a JSON object: {"comments": [{"line": number, "text": what is wrong, "severity": "low", "medium" or "high", "category": one word, "suggestion": code for that line, or null}]}. The list may be empty."#;
 /// Unchanged lines on each side of a change.
 const CONTEXT: u32 = 8;
-const MOST_LINE_CHARACTERS: usize = 400;
 
 /// Review a change into `comments`. By default, the uncommitted one.
 #[derive(Args, Deserialize, JsonSchema)]

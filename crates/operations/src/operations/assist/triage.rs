@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Generated, Shortfall};
 use crate::answer::{Answer, Page, count};
-use crate::assisted::{CAUTION, client, numbered, surroundings};
+use crate::assisted::{CAUTION, client, with_surroundings};
 use crate::audited::{Auditor, Reported, Scope};
 use crate::catalogue::{Access, Operation};
 use crate::noted::Site;
@@ -103,14 +103,7 @@ fn prompt(
             .take(3)
             .map(|it| format!("Reached by {it}\n")),
     );
-    let lines = finding.line..=finding.line;
-    let source = numbered(
-        graph,
-        node.file,
-        lines.clone(),
-        surroundings(graph, node.file, &lines),
-        client.allowance.prompt_bytes / 2,
-    );
+    let source = with_surroundings(client, graph, node.file, finding.line..=finding.line);
     format!("{finding}\n{guide}{flow}{routes}\n{source}")
 }
 

@@ -11,6 +11,7 @@ use crate::noted::comments::{
 };
 use crate::noted::no_such_id;
 use crate::noted::text::{MOST_REASON_BYTES, MOST_TEXT_BYTES, author, bounded, optional_line};
+use crate::operations::covers;
 use crate::session::Session;
 use crate::{Failure, Toolset};
 
@@ -190,13 +191,6 @@ impl Comments {
         let (files, comments) = (session.graph()?.files(), || {
             reviews.iter().flat_map(|it| &it.comments)
         });
-        let covers = |path: &str, it: &CommentView| {
-            path.is_empty()
-                || it
-                    .file
-                    .strip_prefix(path)
-                    .is_some_and(|it| it.is_empty() || it.starts_with('/'))
-        };
         for text in &self.which {
             let id = text.parse().ok().filter(|&id| {
                 reviews.iter().any(|it| it.id == id) || comments().any(|it| it.id == id)
@@ -204,7 +198,7 @@ impl Comments {
             let is_known = |path: &String| {
                 files.find(path).is_some()
                     || !files.below(path).is_empty()
-                    || comments().any(|it| covers(path, it))
+                    || comments().any(|it| covers(path, &it.file))
             };
             match (
                 id,
@@ -226,7 +220,7 @@ impl Comments {
                 has_status(it)
                     && (is_whole
                         || ids.contains(&it.id)
-                        || paths.iter().any(|path| covers(path, it)))
+                        || paths.iter().any(|path| covers(path, &it.file)))
             });
             is_only_summary || !review.comments.is_empty()
         });

@@ -58,23 +58,24 @@ impl Operation for Relate {
             How::Unrelated => None,
         };
         session.project.write_book(|book| {
-            let (origins, name) = match (living, &places.astray_as(book, &self.origin)?[..]) {
-                (Ok(origin), _) if origin == site => {
+            let (origins, name) = match living {
+                Ok(origin) if origin == site => {
                     return Err(Failure::Usage("the two are the same".to_owned()));
                 }
-                (Ok(origin), _) => (
-                    places
-                        .anchor_at(book, &origin)
-                        .and_then(|_| places.anchors_at(book, &origin))?,
-                    origin.name(graph),
-                ),
-                (Err(_), &[gone]) => (vec![gone], self.origin.clone()),
-                (Err(failure), []) => return Err(failure),
-                (Err(_), _) => {
-                    return Err(Failure::Usage(
-                        "several symbols that are gone had that name; give FILE:NAME".to_owned(),
-                    ));
+                Ok(origin) => {
+                    places.anchor_at(book, &origin)?;
+                    (places.anchors_at(book, &origin)?, origin.name(graph))
                 }
+                Err(failure) => match places.astray_as(book, &self.origin)?[..] {
+                    [gone] => (vec![gone], self.origin.clone()),
+                    [] => return Err(failure),
+                    _ => {
+                        return Err(Failure::Usage(
+                            "several symbols that are gone had that name; give FILE:NAME"
+                                .to_owned(),
+                        ));
+                    }
+                },
             };
             let (heirs, mut was_related) = (places.anchors_at(book, &site)?, false);
             for origin in origins {

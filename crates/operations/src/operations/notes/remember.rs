@@ -1,5 +1,6 @@
 use callweave_documents::decisions::Register;
 use callweave_notes::book::{Id, Kind, Note, Outcome, Replacing, folded};
+use callweave_secrets::MARK;
 use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -164,8 +165,7 @@ impl Operation for Remember {
                     (old.kind, old.subject.clone(), old.predicate.clone());
             }
             mask_object(&mut note);
-            let masked =
-                note.text.matches("REDACTED").count() > self.text.matches("REDACTED").count();
+            let masked = note.text.matches(MARK).count() > self.text.matches(MARK).count();
             if let (Some(places), Some(site)) = (&places, &site) {
                 places.attach(book, &mut note, site)?;
             } else if let (Some(places), Some(old)) = (&places, &old) {
@@ -191,7 +191,7 @@ impl Operation for Remember {
             let stored = Stored {
                 outcome: remembered.outcome,
                 note: view(remembered.note)?,
-                replaced: remembered.replaced.iter().map(|it| it.id).collect(),
+                replaced: remembered.replaced,
                 other_values: remembered
                     .other_values
                     .into_iter()

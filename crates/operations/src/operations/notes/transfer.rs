@@ -115,23 +115,15 @@ fn check_path(path: &str) -> Result<(), Failure> {
 
 /// A file is held to the same limits as what is typed.
 fn clean(entry: &mut Entry) -> Result<(), Failure> {
-    fn lines<'t>(
+    fn each<'t>(
+        clean: fn(&str, &str, usize) -> Result<String, Failure>,
         what: &str,
         most: usize,
         texts: impl IntoIterator<Item = &'t mut String>,
     ) -> Result<(), Failure> {
         texts
             .into_iter()
-            .try_for_each(|text| one_line(what, text, most).map(|it| *text = it))
-    }
-    fn texts<'t>(
-        what: &str,
-        most: usize,
-        texts: impl IntoIterator<Item = &'t mut String>,
-    ) -> Result<(), Failure> {
-        texts
-            .into_iter()
-            .try_for_each(|text| bounded(what, text, most).map(|it| *text = it))
+            .try_for_each(|text| clean(what, text, most).map(|it| *text = it))
     }
     match entry {
         Entry::Note(it) => {
@@ -140,8 +132,9 @@ fn clean(entry: &mut Entry) -> Result<(), Failure> {
             } else {
                 MOST_NAME_BYTES
             };
-            lines("subject", longest, &mut it.subject)?;
-            lines(
+            each(one_line, "subject", longest, &mut it.subject)?;
+            each(
+                one_line,
                 "name",
                 MOST_NAME_BYTES,
                 [&mut it.predicate, &mut it.model, &mut it.conversation]
@@ -149,12 +142,13 @@ fn clean(entry: &mut Entry) -> Result<(), Failure> {
                     .flatten()
                     .chain([&mut it.author]),
             )?;
-            lines("source", MOST_REASON_BYTES, &mut it.source)?;
+            each(one_line, "source", MOST_REASON_BYTES, &mut it.source)?;
             it.place.iter().try_for_each(|it| check_path(it))?;
-            texts("text", MOST_TEXT_BYTES, [&mut it.text]).map(|()| mask_object(it))
+            each(bounded, "text", MOST_TEXT_BYTES, [&mut it.text]).map(|()| mask_object(it))
         }
         Entry::Review(it) => {
-            lines(
+            each(
+                one_line,
                 "name",
                 MOST_NAME_BYTES,
                 [&mut it.model, &mut it.commit_id]
@@ -162,23 +156,25 @@ fn clean(entry: &mut Entry) -> Result<(), Failure> {
                     .flatten()
                     .chain([&mut it.author]),
             )?;
-            texts("summary", MOST_TEXT_BYTES, &mut it.summary)
+            each(bounded, "summary", MOST_TEXT_BYTES, &mut it.summary)
         }
         Entry::Comment(it) => {
-            lines("category", MOST_NAME_BYTES, &mut it.category)?;
+            each(one_line, "category", MOST_NAME_BYTES, &mut it.category)?;
             check_path(&it.path)?;
-            texts(
+            each(
+                bounded,
                 "text",
                 MOST_TEXT_BYTES,
                 it.suggestion.iter_mut().chain([&mut it.text]),
             )
         }
         Entry::Event(it) => {
-            lines("name", MOST_NAME_BYTES, [&mut it.author])?;
-            lines("reason", MOST_REASON_BYTES, &mut it.reason)
+            each(one_line, "name", MOST_NAME_BYTES, [&mut it.author])?;
+            each(one_line, "reason", MOST_REASON_BYTES, &mut it.reason)
         }
         Entry::Triage(it) => {
-            lines(
+            each(
+                one_line,
                 "name",
                 MOST_NAME_BYTES,
                 [
@@ -188,9 +184,9 @@ fn clean(entry: &mut Entry) -> Result<(), Failure> {
                     &mut it.fingerprint,
                 ],
             )?;
-            lines("reason", MOST_REASON_BYTES, [&mut it.reason])
+            each(one_line, "reason", MOST_REASON_BYTES, [&mut it.reason])
         }
-        Entry::Lineage(it) => lines("name", MOST_NAME_BYTES, [&mut it.author]),
+        Entry::Lineage(it) => each(one_line, "name", MOST_NAME_BYTES, [&mut it.author]),
         Entry::Anchor(_) => Ok(()),
     }
 }

@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub(super) use self::report::Report;
+use super::covers;
 use crate::audited::Delta;
 use crate::catalogue::Operation;
 use crate::input::read_input;
@@ -96,13 +97,6 @@ pub(super) fn gated(project: &Project, sides: &Sides, scope: String) -> Result<R
     );
     report.failed = Gate::Any.is_tripped(&report);
     sides.check().map(|()| report)
-}
-
-fn covers(listed: &str, path: &str) -> bool {
-    listed.is_empty()
-        || path
-            .strip_prefix(listed)
-            .is_some_and(|it| it.is_empty() || it.starts_with('/'))
 }
 
 impl Review {
