@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use callweave_agents::{Hook, Setup};
 use callweave_operations::{Audience, CATALOGUE, Format, GROUPS, Request, Toolset};
+use callweave_pages::Report;
+use callweave_server::Serve;
 use clap::{Args, Command, FromArgMatches, Subcommand};
 
 use crate::completions::Completions;
@@ -15,10 +17,12 @@ pub struct Arguments {
 
 pub enum Action {
     Answer(Box<dyn Request>, Format),
-    Serve(Vec<Toolset>),
-    Hook(Hook),
-    /// With whether to answer in JSON.
+    Mcp(Vec<Toolset>),
+    /// With whether to answer in JSON, as have the next two.
+    Serve(Serve, bool),
+    Report(Report, bool),
     SetUp(Setup, bool),
+    Hook(Hook),
     Completions(Completions),
 }
 
@@ -48,6 +52,7 @@ struct Mcp {
 }
 
 const MCP: &str = "mcp";
+const SERVE: &str = "serve";
 const HOOK: &str = "hook";
 const COMPLETIONS: &str = "completions";
 
@@ -68,9 +73,13 @@ pub fn command() -> Command {
             .arg_required_else_help(true);
         command = command.subcommand(group.subcommands(members.map(|entry| entry.command())));
     }
+    command = command.mut_subcommand("export", |it| {
+        it.subcommand(Report::augment_args(Command::new("report")))
+    });
     Setup::augment_subcommands(command)
         .subcommand(Completions::augment_args(Command::new(COMPLETIONS)))
         .subcommand(Mcp::augment_args(Command::new(MCP)))
+        .subcommand(Serve::augment_args(Command::new(SERVE)))
         .subcommand(Hook::augment_args(Command::new(HOOK)))
 }
 
@@ -113,7 +122,11 @@ impl Arguments {
                 Action::Completions(Completions::from_arg_matches(matches)?)
             }
             None if name == HOOK => Action::Hook(Hook::from_arg_matches(matches)?),
-            None => Action::Serve(Mcp::from_arg_matches(matches)?.toolsets),
+            None if name == SERVE => Action::Serve(Serve::from_arg_matches(matches)?, global.json),
+            None if name == "export report" => {
+                Action::Report(Report::from_arg_matches(matches)?, global.json)
+            }
+            None => Action::Mcp(Mcp::from_arg_matches(matches)?.toolsets),
         };
         Ok(Self {
             folder: global.folder,

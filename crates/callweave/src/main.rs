@@ -10,6 +10,7 @@ use std::process::ExitCode;
 
 use callweave_agents::Setup;
 use callweave_operations::{Failure, Format, Project, Request};
+use callweave_pages::Site;
 
 use crate::arguments::{Action, Arguments};
 use crate::progress::Bar;
@@ -34,7 +35,20 @@ fn main() -> ExitCode {
             print(&hook.run(folder)).ok();
             Ok(ExitCode::SUCCESS)
         }
-        Action::Serve(toolsets) => {
+        Action::Serve(serve, json) => serve
+            .run(folder.as_deref(), |address, site| {
+                announce(address, site, json)
+            })
+            .map(|()| ExitCode::SUCCESS),
+        Action::Report(report, json) => {
+            let written =
+                Project::open(folder.as_deref()).and_then(|it| report.run(it.root().clone(), json));
+            written.map_or_else(
+                |it| fail(&it, json),
+                |it| print(&it).map(|()| ExitCode::SUCCESS),
+            )
+        }
+        Action::Mcp(toolsets) => {
             let options = callweave_server::Options { folder, toolsets };
             callweave_server::serve_stdio(options).map(|()| ExitCode::SUCCESS)
         }
@@ -64,20 +78,32 @@ fn answer(request: &dyn Request, folder: Option<&Path>, format: Format) -> io::R
     let folder = folder.or((!request.needs_project()).then_some(Path::new(".")));
     let reply =
         Project::open(folder).and_then(|project| request.answer(&project, format, &Bar::new()));
-    let failure = match reply {
-        Ok(reply) => {
-            print(&reply.text)?;
-            return Ok(if reply.is_success {
-                ExitCode::SUCCESS
-            } else {
-                NOT_FOUND.into()
-            });
-        }
-        Err(failure) => failure,
+    match reply {
+        Ok(reply) if reply.is_success => print(&reply.text).map(|()| ExitCode::SUCCESS),
+        Ok(reply) => print(&reply.text).map(|()| NOT_FOUND.into()),
+        Err(failure) => fail(&failure, format.json),
+    }
+}
+
+fn announce(address: &str, site: &Site, json: bool) {
+    let names = Vec::from_iter(site.repositories.iter().map(|it| &*it.name));
+    let text = match json {
+        true => format!(
+            "{}\n",
+            serde_json::json!({ "url": address, "repos": names })
+        ),
+        false => format!(
+            "Serving {} at {address}\n  API  {address}/api/v1/openapi.json\n  MCP  {address}/mcp\n",
+            names.join(", ")
+        ),
     };
+    print(&text).ok();
+}
+
+fn fail(failure: &Failure, json: bool) -> io::Result<ExitCode> {
     let mut object = serde_json::json!({ "error": failure.message() });
     let mut code = FAILED;
-    match &failure {
+    match failure {
         Failure::NoTarget { nearest, .. } => {
             object["nearest"] = nearest.clone().into();
             code = NOT_FOUND;
@@ -88,7 +114,7 @@ fn answer(request: &dyn Request, folder: Option<&Path>, format: Format) -> io::R
         _ => {}
     }
     complain(&object["error"].as_str().unwrap_or_default());
-    if format.json {
+    if json {
         print(&format!("{object}\n"))?;
     }
     Ok(code.into())

@@ -51,7 +51,7 @@ impl<'g> Library<'g> {
     }
 
     /// Lock files are large, and refer to nothing.
-    pub(crate) fn is_configuration(&self, file: FileId) -> bool {
+    pub fn is_configuration(&self, file: FileId) -> bool {
         self.format(file).is_some_and(|it| !it.is_prose())
             && !self.path(file).ends_with("-lock.yaml")
     }
@@ -68,7 +68,7 @@ impl<'g> Library<'g> {
         slot.get()?.as_deref()
     }
 
-    pub(crate) fn documents(&self, files: &[FileId]) -> Vec<(FileId, &Document)> {
+    pub fn documents(&self, files: &[FileId]) -> Vec<(FileId, &Document)> {
         let read = |&file: &FileId| Some((file, self.document(file)?));
         match files
             .iter()

@@ -17,7 +17,7 @@ pub use log::{
     Author, BlobExtent, BlobLimits, Cache, Churn, Companion, Extent, FileHistory, History,
     LineHistory, MOST_COMMITS, PastFile, RECENT_DAYS, Summary, past_files,
 };
-pub use repository::{Repository, Version, common_folder};
+pub use repository::{Repository, Version, common_folder, file_of_stage, files_of_commits};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -9,6 +9,7 @@ use gix::ObjectId;
 use gix::discover::path::{from_gitdir_file, from_plain_file_relative_to_file};
 use gix::index::entry::{Flags, Mode, Stat};
 use rayon::prelude::*;
+use walkdir::WalkDir;
 
 use crate::Error;
 
@@ -23,14 +24,42 @@ pub struct Version(BTreeMap<String, ObjectId>);
 /// The folder that all work trees of the root's repository share. Every answer asks, so it is found without the
 /// cost of opening the repository.
 pub fn common_folder(root: &Root) -> Result<Option<PathBuf>, Error> {
-    let git = root.path().join(".git");
-    let own = match git.metadata() {
-        Ok(it) if it.is_dir() => git,
-        Ok(it) if it.is_file() => from_gitdir_file(&git).map_err(Error::unreadable)?,
-        _ => return Ok(None),
+    let Some(own) = own_folder(root)? else {
+        return Ok(None);
     };
     let common = from_plain_file_relative_to_file(&own.join("commondir")).transpose();
     Ok(Some(common.map_err(Error::unreadable)?.unwrap_or(own)))
+}
+
+fn own_folder(root: &Root) -> Result<Option<PathBuf>, Error> {
+    let git = root.path().join(".git");
+    match git.metadata() {
+        Ok(it) if it.is_dir() => Ok(Some(git)),
+        Ok(it) if it.is_file() => from_gitdir_file(&git).map(Some).map_err(Error::unreadable),
+        _ => Ok(None),
+    }
+}
+
+/// One of these changes whenever a reference does. Git moves a reference into place, which changes its folder.
+pub fn files_of_commits(root: &Root) -> Vec<PathBuf> {
+    let (Ok(Some(own)), Ok(Some(common))) = (own_folder(root), common_folder(root)) else {
+        return Vec::new();
+    };
+    let folders = WalkDir::new(common.join("refs"))
+        .sort_by_file_name()
+        .into_iter();
+    let folders = folders.filter_entry(|it| it.file_type().is_dir()).flatten();
+    let others = [
+        own.join("HEAD"),
+        own.join("logs/HEAD"),
+        common.join("packed-refs"),
+        common.join("shallow"),
+    ];
+    folders.map(|it| it.into_path()).chain(others).collect()
+}
+
+pub fn file_of_stage(root: &Root) -> Option<PathBuf> {
+    Some(own_folder(root).ok()??.join("index"))
 }
 
 impl Repository {

@@ -1,13 +1,12 @@
 //! One state of a repository, loaded as it is asked for.
 
 use std::any::Any;
-use std::borrow::Cow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use callweave_facts::{FileFacts, FileId, Key, Lines, Source, decode, folder_of};
 use callweave_resolve::{Resolution, Resolver, SymbolId, Tree};
-use callweave_secrets::{Detector, Origin, masked};
+use callweave_secrets::{Origin, masked};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::pipeline::{self, Silent, Suspect};
@@ -37,8 +36,6 @@ pub struct Graph {
     loaded: Vec<Loaded>,
     lists: [postings::Reader; List::ALL.len()],
     memos: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
-    /// Finds the secrets that the user's own rules describe.
-    own_secrets: OnceLock<Arc<Detector>>,
 }
 
 #[derive(Default)]
@@ -48,7 +45,7 @@ struct Loaded {
     facts: OnceLock<Option<Box<FileFacts>>>,
     edges: OnceLock<Box<Resolution>>,
     text: OnceLock<Option<Box<Text>>>,
-    /// Its text for the resolver, whose edges must not depend on the user's own rules.
+    /// Its text for the resolver.
     manifest: OnceLock<Option<Arc<str>>>,
 }
 
@@ -87,7 +84,6 @@ impl Graph {
             source,
             lists: Default::default(),
             memos: Mutex::default(),
-            own_secrets: OnceLock::new(),
         }
     }
 
@@ -117,9 +113,7 @@ impl Graph {
     }
 
     fn derived(&self, source: Arc<dyn Source>, suspects: &[Suspect<'_>]) -> Result<Self, Error> {
-        let mut graph = pipeline::advance(self, source, suspects, usize::MAX, &Silent)?;
-        graph.own_secrets = self.own_secrets.clone();
-        Ok(graph)
+        pipeline::advance(self, source, suspects, usize::MAX, &Silent)
     }
 
     /// The files whose edges may differ from those in the graph that this one was made from.
@@ -235,16 +229,6 @@ impl Graph {
 
     /// The same text, not kept in memory.
     pub fn read(&self, file: FileId) -> Option<String> {
-        let (text, listed) = (self.read_for_index(file)?, &self.files[file]);
-        let origin = Origin::File(&listed.path, listed.role);
-        match self.own_secrets.get().map(|it| it.masked(&text, origin)) {
-            Some(Cow::Owned(shown)) => Some(shown),
-            _ => Some(text),
-        }
-    }
-
-    /// Masked as it was when its facts were made.
-    fn read_for_index(&self, file: FileId) -> Option<String> {
         let listed = &self.files[file];
         let bytes = self.source.read(&listed.path).ok()?;
         let text = decode(&bytes);
@@ -259,11 +243,6 @@ impl Graph {
     pub fn read_unmasked(&self, file: FileId) -> Option<String> {
         let bytes = self.source.read(&self.files[file].path).ok()?;
         Some(decode(&bytes).into_owned())
-    }
-
-    /// Masks more than the built-in rules find, in the texts that have not been read yet. The first call holds.
-    pub fn mask_also(&self, detector: &Arc<Detector>) {
-        self.own_secrets.get_or_init(|| detector.clone());
     }
 
     /// The distinct names that a file defines, without the cost of its facts.
@@ -347,7 +326,7 @@ impl Tree for Graph {
     }
 
     fn text(&self, file: FileId) -> Option<Arc<str>> {
-        let read = || self.read_for_index(file).map(Arc::from);
+        let read = || self.read(file).map(Arc::from);
         self.loaded[file.index()].manifest.get_or_init(read).clone()
     }
 

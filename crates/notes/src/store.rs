@@ -109,6 +109,14 @@ pub struct Notes {
 }
 
 impl Notes {
+    /// Those that a write may change.
+    pub fn files_in(folder: &Path) -> [PathBuf; 2] {
+        [
+            folder.join(FILE_NAME),
+            folder.join(format!("{FILE_NAME}-wal")),
+        ]
+    }
+
     /// Makes the store if there is none.
     pub fn open(folder: &Path) -> Result<Self, Error> {
         let file = folder.join(FILE_NAME);

@@ -20,8 +20,10 @@ use crate::{Failure, Project};
 pub(crate) trait Operation: Args + DeserializeOwned + JsonSchema + Send + 'static {
     /// The command's words; an operation with two stands under one of [`GROUPS`](crate::GROUPS).
     const NAME: &str;
-    /// `None` keeps it to the command line.
+    /// `None` if it is no tool for agents.
     const TOOLSET: Option<Toolset>;
+    /// Whether it is kept from HTTP, as whatever names a file outside the project or runs a program must be.
+    const IS_LOCAL: bool = Self::TOOLSET.is_none();
     const ACCESS: Access = Access::Reads;
     /// False if it may be run from any folder, even one that is refused as a project.
     const NEEDS_PROJECT: bool = true;
@@ -54,6 +56,8 @@ pub struct Reply {
     pub text: String,
     /// False when a target was not found, although others were.
     pub is_success: bool,
+    /// Whether the text has a format of its own, whatever was asked for.
+    pub is_data: bool,
 }
 
 /// An operation with its arguments.
@@ -85,8 +89,9 @@ impl<O: Operation> Request for O {
             .map(|answer| Reply {
                 text: render(&answer, format, project.settings.max_tokens),
                 is_success: answer.is_success(),
+                is_data: answer.is_data(),
             });
-        if O::TOOLSET.is_some() {
+        if O::TOOLSET.is_some() && project.is_counted {
             project.log(|| {
                 Event::call(
                     O::NAME,
@@ -105,6 +110,7 @@ pub struct Entry {
     pub name: &'static str,
     pub toolset: Option<Toolset>,
     pub access: Access,
+    pub is_local: bool,
     arguments: fn(Command) -> Command,
     schema: fn() -> Value,
     from_matches: fn(&ArgMatches) -> Parsed<clap::Error>,
@@ -124,6 +130,7 @@ impl Entry {
             name: O::NAME,
             toolset: O::TOOLSET,
             access: O::ACCESS,
+            is_local: O::IS_LOCAL,
             arguments: O::augment_args,
             schema: || {
                 let settings =
@@ -133,6 +140,10 @@ impl Entry {
             from_matches: |matches| Ok(Box::new(O::from_arg_matches(matches)?)),
             from_json: |arguments| Ok(Box::new(serde_json::from_value::<O>(arguments)?)),
         }
+    }
+
+    pub fn named(name: &str) -> Option<&'static Self> {
+        crate::CATALOGUE.iter().find(|it| it.name == name)
     }
 
     /// Named by the last of its words.

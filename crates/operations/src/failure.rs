@@ -40,7 +40,35 @@ pub enum Failure {
     Notes(#[from] callweave_notes::Error),
 }
 
+/// What would have to change for there to be an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blame {
+    Target,
+    Arguments,
+    /// The project, which has nothing to answer with.
+    Subject,
+    Settings,
+    /// A service that the user named.
+    Service,
+    /// The machine, or Callweave.
+    Ourselves,
+}
+
 impl Failure {
+    pub fn blame(&self) -> Blame {
+        use callweave_meaning::Error::{Disk, Network};
+        match self {
+            Self::NoTarget { .. } => Blame::Target,
+            Self::Usage(_) | Self::Query(_) => Blame::Arguments,
+            _ if self.is_expected() => Blame::Subject,
+            Self::Ask(_) | Self::Model(Network { .. }) => Blame::Service,
+            Self::Advisories(callweave_supply::advisories::Error::Service { .. }) => Blame::Service,
+            Self::Model(Disk { .. }) => Blame::Ourselves,
+            Self::Setting { .. } | Self::Model(_) | Self::Advisories(_) => Blame::Settings,
+            _ => Blame::Ourselves,
+        }
+    }
+
     /// What to print. A parser's complaint may quote its input, so it is masked.
     pub fn message(&self) -> String {
         masked(&self.to_string(), Origin::Prose).into_owned()

@@ -22,6 +22,8 @@ pub struct Project {
     pub(crate) index: Index,
     /// The program that asks, unless a person does.
     pub(crate) agent: Option<String>,
+    /// Whether its calls count as usage.
+    pub(crate) is_counted: bool,
     warm: Option<Arc<Warm>>,
 }
 
@@ -36,13 +38,14 @@ impl Project {
         Self::at(Root::implied_by(folder)?)
     }
 
-    fn at(root: Root) -> Result<Self, Failure> {
+    pub fn at(root: Root) -> Result<Self, Failure> {
         let settings = Settings::load(&root)?;
         Ok(Self {
             index: Index::new(root.clone(), settings.index_dir.as_deref(), settings.limits),
             root,
             settings,
             agent: None,
+            is_counted: true,
             warm: None,
         })
     }
@@ -59,6 +62,14 @@ impl Project {
     pub fn asked_by(self, agent: String) -> Self {
         Self {
             agent: Some(agent),
+            ..self
+        }
+    }
+
+    /// For pages, whose questions are no agent's.
+    pub fn uncounted(self) -> Self {
+        Self {
+            is_counted: false,
             ..self
         }
     }
@@ -141,7 +152,7 @@ impl Project {
 pub(crate) struct Session<'s> {
     pub project: &'s Project,
     pub progress: &'s dyn Progress,
-    graph: OnceCell<Lease<'s>>,
+    graph: OnceCell<Lease>,
 }
 
 impl Session<'_> {

@@ -17,11 +17,15 @@ pub enum Target<'g> {
     Folder(String),
 }
 
+/// Each costs a look at every path, and `a::b::c` has many.
+const MOST_COLONS_IN_A_PATH: usize = 2;
+
 /// All that `text` may mean, likeliest first. Paths may be cut short at the front, and so may the
 /// qualifiers of a name.
 pub fn find_targets<'g>(graph: &'g Graph, text: &str) -> Vec<Target<'g>> {
     let text = text.trim().trim_matches('`');
-    if let Some((path, rest)) = text.split_once(':') {
+    for (at, _) in text.match_indices(':').take(MOST_COLONS_IN_A_PATH + 1) {
+        let (path, rest) = text.split_at(at);
         let files = files_ending(graph, path);
         if !files.is_empty() {
             return within_files(graph, &files, rest.trim_start_matches(':'));

@@ -6,8 +6,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use callweave_index::Warm;
-use callweave_operations::{CATALOGUE, Entry, Failure, Project, Toolset};
+use callweave_operations::{CATALOGUE, Entry, Failure, Toolset};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
     GetPromptResponse, Implementation, JsonObject, ListPromptsResult, ListToolsResult,
@@ -17,15 +16,13 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use crate::embedding::Embedding;
-use crate::prompts;
+use crate::projects::Projects;
 use crate::tools::{self, Invocation};
-use crate::tracker::Trackers;
 use crate::turns::Turns;
+use crate::{STACK_BYTES, prompts};
 
 /// Clients give up on a call after 30 to 60 seconds.
 const PATIENCE: Duration = Duration::from_secs(20);
-/// What a command's main thread has, so that a tool can answer whatever the command can.
-const STACK_BYTES: usize = 8 << 20;
 
 const INSTRUCTIONS: &str = "\
 Callweave knows this project's symbols and the calls between them, in all the common \
@@ -55,16 +52,13 @@ pub fn serve_stdio(options: Options) -> io::Result<()> {
         .thread_stack_size(STACK_BYTES)
         .build()?;
     let server = Server {
-        options,
-        trackers: Trackers::default(),
-        turns: Turns::default(),
+        toolsets: options.toolsets,
+        projects: Projects::around(options.folder),
+        turns: Arc::default(),
         embedding: Embedding::default(),
-        warm: Arc::default(),
     };
     // What goes wrong here goes wrong again in the first call, where the client can be told.
-    if let Ok(project) = Project::open(server.options.folder.as_deref()) {
-        let project = project.kept(&server.warm);
-        let tracker = server.trackers.of(project.root());
+    if let Ok((project, tracker)) = server.projects.open(None) {
         let embedding = server.embedding.clone();
         runtime.spawn_blocking(move || project.warm(&*tracker).map(|()| embedding.resume(project)));
     }
@@ -80,17 +74,17 @@ pub fn serve_stdio(options: Options) -> io::Result<()> {
     served
 }
 
-struct Server {
-    options: Options,
-    trackers: Trackers,
-    turns: Turns,
-    embedding: Embedding,
-    warm: Arc<Warm>,
+pub(crate) struct Server {
+    /// Served besides [`Toolset::Core`].
+    pub toolsets: Vec<Toolset>,
+    pub projects: Projects,
+    pub turns: Arc<Turns>,
+    pub embedding: Embedding,
 }
 
 impl Server {
     fn entries(&self) -> impl Iterator<Item = &'static Entry> {
-        let is_served = |it: Toolset| it == Toolset::Core || self.options.toolsets.contains(&it);
+        let is_served = |it: Toolset| it == Toolset::Core || self.toolsets.contains(&it);
         CATALOGUE
             .iter()
             .filter(move |entry| entry.toolset.is_some_and(is_served))
@@ -107,14 +101,8 @@ impl Server {
             root,
             format,
         } = Invocation::parse(entry, arguments)?;
-        let folder = match (root, &self.options.folder) {
-            (Some(root), Some(start)) => Some(start.join(root)),
-            (root, start) => root.or_else(|| start.clone()),
-        };
-        let project = Project::open(folder.as_deref())?
-            .kept(&self.warm)
-            .asked_by(agent);
-        let tracker = self.trackers.of(project.root());
+        let (project, tracker) = self.projects.open(root.as_deref())?;
+        let project = project.asked_by(agent);
         let progress = Arc::clone(&tracker);
         let embedding = self.embedding.clone();
         // Work that has begun runs to its end, even if this future is dropped.
@@ -176,7 +164,9 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(
-            self.entries().map(tools::describe).collect(),
+            self.entries()
+                .map(|it| tools::describe(it, self.projects.hint()))
+                .collect(),
         ))
     }
 
@@ -195,9 +185,11 @@ impl ServerHandler for Server {
             return Err(ErrorData::invalid_params(message, None));
         };
         let text = |text: String| vec![ContentBlock::text(text)];
-        let agent = context
-            .client_info()
-            .map_or("an agent".to_owned(), |it| it.name);
+        // Without a session, a client that uses the handshake is given the library's own name.
+        let client = context.client_info().filter(|it| {
+            matches!(self.projects, Projects::Anywhere { .. }) || *it != Implementation::default()
+        });
+        let agent = client.map_or("an agent".to_owned(), |it| it.name);
         let answer = self.answer(entry, request.arguments.unwrap_or_default(), agent);
         let Some(answer) = context.ct.run_until_cancelled(answer).await else {
             return Err(ErrorData::internal_error("the call was cancelled", None));

@@ -6,7 +6,7 @@ use callweave_operations::{Access, Audience, Entry, Failure, Format, Request, To
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::{Value, json};
 
-pub(crate) fn describe(entry: &Entry) -> Tool {
+pub(crate) fn describe(entry: &Entry, root_hint: &str) -> Tool {
     let mut description = entry.describe();
     let properties = &mut description.schema["properties"];
     properties["max_tokens"] = json!({
@@ -15,7 +15,7 @@ pub(crate) fn describe(entry: &Entry) -> Tool {
     });
     properties["root"] = json!({
         "type": "string",
-        "description": "Absolute path of the project, if not the one that the server started in",
+        "description": root_hint,
     });
     let annotations = ToolAnnotations::new()
         .read_only(entry.access == Access::Reads)

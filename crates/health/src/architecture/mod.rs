@@ -7,6 +7,7 @@ mod cuts;
 pub mod cycles;
 mod dependencies;
 mod imports;
+pub mod parts;
 
 pub use dependencies::{Dependency, Nature};
 pub(crate) use imports::module_in;

@@ -10,6 +10,7 @@ mod fingerprint;
 mod functions;
 mod group;
 mod home;
+mod inks;
 mod lexer;
 mod lexicon;
 mod literals;
@@ -29,6 +30,7 @@ pub use differences::{Departure, Differences, Parameter};
 pub use functions::{LEAST_LINES, LEAST_TOKENS};
 pub use group::{Group, Kind, Member};
 pub use home::Home;
+pub use inks::{Ink, inks};
 pub use plan::{MOST_COMPARED, Plan};
 pub use risks::{Risk, RiskKind};
 

@@ -28,7 +28,8 @@ mod supply;
 mod tour;
 mod trace;
 
-pub(crate) use status::skip_phrase;
+pub(crate) use review::sides_of;
+pub use status::skip_phrase;
 
 use crate::{Entry, Failure};
 
@@ -105,7 +106,10 @@ pub static CATALOGUE: &[Entry] = &[
 /// The first words of the operations that have two, each with its help.
 pub static GROUPS: &[(&str, &str)] = &[
     ("assist", "Put your language model to a task"),
-    ("export", "Write the graph or the notes for other programs"),
+    (
+        "export",
+        "Write the graph, the notes or a report for other programs",
+    ),
     ("ignore", "Choose what is left out of the index"),
     (
         "import",

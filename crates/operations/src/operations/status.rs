@@ -72,7 +72,7 @@ struct Totals {
     calls: BTreeMap<Evidence, u64>,
 }
 
-pub(crate) fn skip_phrase(reason: SkipReason) -> &'static str {
+pub fn skip_phrase(reason: SkipReason) -> &'static str {
     match reason {
         SkipReason::Unreadable => "unreadable",
         SkipReason::Crashed => "crashed the parser, which is a bug",

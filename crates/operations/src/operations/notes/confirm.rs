@@ -41,6 +41,7 @@ pub(in crate::operations) struct Confirmed {
 impl Operation for Confirm {
     const NAME: &str = "notes confirm";
     const TOOLSET: Option<Toolset> = None;
+    const IS_LOCAL: bool = false;
     const ACCESS: Access = Access::Writes;
     type Answer = Confirmed;
 
@@ -105,6 +106,7 @@ pub(super) fn only_site<'g>(session: &'g Session<'_>, text: &str) -> Result<Site
 impl Operation for Promote {
     const NAME: &str = "notes promote";
     const TOOLSET: Option<Toolset> = None;
+    const IS_LOCAL: bool = false;
     const ACCESS: Access = Access::Writes;
     type Answer = Confirmed;
 

@@ -19,6 +19,7 @@ pub(in crate::operations) struct DraftRecord {
 impl Operation for DraftRecord {
     const NAME: &str = "notes draft";
     const TOOLSET: Option<Toolset> = None;
+    const IS_LOCAL: bool = false;
     type Answer = Printed;
 
     fn run(&self, session: &Session<'_>) -> Result<Printed, Failure> {

@@ -44,6 +44,7 @@ pub(in crate::operations) struct Related {
 impl Operation for Relate {
     const NAME: &str = "notes relate";
     const TOOLSET: Option<Toolset> = None;
+    const IS_LOCAL: bool = false;
     const ACCESS: Access = Access::Writes;
     type Answer = Related;
 

@@ -99,6 +99,23 @@ pub(super) fn gated(project: &Project, sides: &Sides, scope: String) -> Result<R
     sides.check().map(|()| report)
 }
 
+/// What `review` compares when it is given these.
+pub(crate) fn sides_of(
+    session: &Session<'_>,
+    base: Option<String>,
+    staged: bool,
+) -> Result<Sides, Failure> {
+    let review = Review {
+        files: Vec::new(),
+        staged,
+        base,
+        diff: None,
+        fail_on: None,
+        markdown: false,
+    };
+    Ok(review.sides(session, &[])?.0)
+}
+
 impl Review {
     /// With what the change is, in words.
     fn sides(&self, session: &Session<'_>, listed: &[String]) -> Result<(Sides, String), Failure> {

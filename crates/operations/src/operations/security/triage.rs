@@ -51,6 +51,7 @@ pub(in crate::operations) struct Decided {
 impl Operation for Decide {
     const NAME: &str = "triage";
     const TOOLSET: Option<Toolset> = None;
+    const IS_LOCAL: bool = false;
     const ACCESS: Access = Access::Writes;
     type Answer = Decided;
 

@@ -1,21 +1,11 @@
-//! How far the indexing of each project has come, for the calls that tire of waiting.
+//! How far the work on a project has come, for those who tire of waiting.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use callweave_index::{Progress, Root, Stage};
-
-#[derive(Default)]
-pub(crate) struct Trackers(Mutex<HashMap<Root, Arc<Tracker>>>);
-
-impl Trackers {
-    pub fn of(&self, root: &Root) -> Arc<Tracker> {
-        lock(&self.0).entry(root.clone()).or_default().clone()
-    }
-}
+use callweave_index::{Progress, Stage};
 
 #[derive(Default)]
-pub(crate) struct Tracker(Mutex<Option<State>>);
+pub struct Tracker(Mutex<Option<State>>);
 
 struct State {
     stage: Stage,
