@@ -1,6 +1,5 @@
 // Chromium, and the checks that every page must pass in it.
 
-import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -50,15 +49,19 @@ export async function open(page, url) {
   await page.locator("main:not([data-pending])").waitFor();
 }
 
-/** @param {import("playwright-core").Page} page */
-export async function assertUsable(page) {
+/**
+ * Axe's serious findings, a page that is too wide, and markup that a repository's text has become.
+ *
+ * @param {import("playwright-core").Page} page
+ */
+export async function flawsOf(page) {
   await page.evaluate(AXE);
   /** @type {import("axe-core").AxeResults} */
   const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'], preload: false })");
   const serious = violations.filter((it) => it.impact === "serious" || it.impact === "critical");
-  const described = serious.map((it) => `${it.id}: ${it.nodes[0].html} ${it.nodes[0].failureSummary}`);
-  assert.deepEqual(described, [], page.url());
-  const overflow = await page.evaluate("document.documentElement.scrollWidth - innerWidth");
-  assert.ok(Number(overflow) <= 0, `${page.url()} is ${overflow} pixels wider than the window`);
-  assert.equal(await page.locator("body img, body script").count(), 0, page.url());
+  const flaws = serious.map((it) => `${it.id}: ${it.nodes[0].html} ${it.nodes[0].failureSummary}`);
+  const overflow = Number(await page.evaluate("document.documentElement.scrollWidth - innerWidth"));
+  if (overflow > 0) flaws.push(`${overflow} pixels wider than the window`);
+  if ((await page.locator("body img, body script").count()) > 0) flaws.push("an image or a script");
+  return flaws.map((it) => `${page.url()}: ${it}`);
 }

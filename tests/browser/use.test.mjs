@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { after, test } from "node:test";
 
-import { assertUsable, launch, open, tab } from "./browser.mjs";
+import { flawsOf, launch, open, tab } from "./browser.mjs";
 import { MARKUP, Served } from "./served.mjs";
 
 const served = await new Served().fill().start();
@@ -74,7 +74,7 @@ at("a graph pans, zooms and expands", "calls?target=tax_rate", async (page) => {
 at("a comment is written beside its line, and resolved", "review", async (page) => {
   await page.locator(".line", { hasText: "net * tax_rate" }).getByTitle("Comment on this line").click();
   await page.getByLabel("A comment on line 6").fill("Use the country here");
-  await assertUsable(page);
+  assert.deepEqual(await flawsOf(page), []);
   await page.getByRole("button", { name: "Comment", exact: true }).click();
   const comment = page.locator(".line:has-text('net * tax_rate') + .remark", { hasText: "Use the country here" });
   await comment.getByRole("button", { name: "Resolve" }).click();
@@ -126,7 +126,7 @@ test("a token is asked for once", async (context) => {
   context.after(() => guarded.end());
   const { page } = await tab(browser);
   await open(page, `${guarded.url}/r/project/routes`);
-  await assertUsable(page);
+  assert.deepEqual(await flawsOf(page), []);
   await page.getByLabel("Token").fill("a-token-for-this-test-alone");
   await page.keyboard.press("Enter");
   await heading(page, "Entry points");

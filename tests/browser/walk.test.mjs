@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import { assertUsable, launch, open, tab } from "./browser.mjs";
+import { flawsOf, launch, open, tab } from "./browser.mjs";
 import { Served } from "./served.mjs";
 
 const served = await new Served().fill({ corpus: true }).start([".", "../home"]);
@@ -34,7 +34,7 @@ test("every page is sound in light on a wide screen", async () => {
   ["/", "overview", "search?q=price", "show?target=price_with_tax", "matrix?from=a&to=b"].forEach(add);
   for (const [shape, address] of addresses) {
     await open(page, address);
-    await assertUsable(page);
+    faults.push(...(await flawsOf(page)));
     await shoot(page, shape);
     (await page.locator("a[href]").evaluateAll((all) => all.map((it) => it.getAttribute("href")))).forEach((it) => {
       if (!it.startsWith("#") && !it.startsWith("/r/home")) add(new URL(it, address).href);
@@ -49,7 +49,7 @@ test("every page is sound in dark on a phone", async () => {
   const { page, faults } = await tab(browser, { colorScheme: "dark", viewport: { width: 375, height: 740 } });
   for (const [shape, address] of addresses) {
     await open(page, address);
-    await assertUsable(page);
+    faults.push(...(await flawsOf(page)));
     await shoot(page, `phone-${shape}`);
   }
   await page.getByRole("button", { name: "Menu" }).click();
@@ -65,7 +65,7 @@ test("the report is sound, and loads nothing", async () => {
   const requests = [];
   page.on("request", (it) => requests.push(it.url()));
   await open(page, pathToFileURL(file).href);
-  await assertUsable(page);
+  faults.push(...(await flawsOf(page)));
   await shoot(page, "report");
   assert.deepEqual([faults, requests.length], [[], 1]);
 });

@@ -1,12 +1,12 @@
 //! How a repository stands, in a few plain words for each topic.
 
-use maud::{Markup, html};
+use maud::Markup;
 use serde_json::json;
 
 use crate::shapes::Level;
 use crate::views::{self, View};
 use crate::visit::{Halt, Visit};
-use crate::widgets::{Tone, count, number, tally};
+use crate::widgets::{Tone, badge, count, number, tally};
 
 pub(crate) struct Verdict {
     pub tone: Tone,
@@ -99,11 +99,11 @@ impl Verdict {
     pub fn badge(&self) -> Markup {
         let word = match self.tone {
             Tone::Good => "fine",
-            Tone::Plain => "unknown",
+            Tone::Plain => "n/a",
             Tone::Warn => "look",
             Tone::Bad => "act",
         };
-        html! { (crate::widgets::badge(self.tone, word)) }
+        badge(self.tone, word)
     }
 }
 

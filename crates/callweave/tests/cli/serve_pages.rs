@@ -144,7 +144,7 @@ fn markup_in_a_repository_stays_text() {
                 &[
                     ("action", "remember"),
                     ("text", &format!("</textarea>{MARKUP}")),
-                    ("on", MARKUP),
+                    ("on", &format!("none.py:{MARKUP}")),
                     (MARKUP, "a"),
                 ],
             )
@@ -170,9 +170,7 @@ fn markup_in_a_repository_stays_text() {
     }
     for slug in [
         "review",
-        "duplicates",
-        "routes",
-        "notes",
+        "duplicates", "notes",
         "docs",
         "decisions",
         "licenses",
@@ -433,7 +431,7 @@ fn graphs_and_the_matrix_show_the_structure() {
     let follow = |html: &str, label: &str| {
         served.page(
             &addresses(
-                html.split_once(&format!(" aria-label=\"{label}\""))
+                html.split_once(&format!(" aria-label=\"{label} "))
                     .unwrap()
                     .0,
             )
@@ -461,7 +459,10 @@ fn long_lists_and_long_files_are_paged() {
     let functions: String = (0..300)
         .map(|it| format!("def _unused_{it:03}():\n    pass\n"))
         .collect();
-    let scratch = Scratch::new(&[("a.py", &functions)]);
+    let scratch = Scratch::new(&[
+        ("a.py", &functions),
+        ("main.py", "import a\nif __name__ == '__main__':\n    a.x\n"),
+    ]);
     let served = scratch.serve();
     let names = |page: &str| {
         Vec::from_iter(

@@ -33,8 +33,8 @@ pub struct Span {
     pub text: String,
     pub ink: Ink,
     pub target: Option<Handle>,
-    /// Set if it calls its target, or if that is in doubt.
-    pub evidence: Option<Evidence>,
+    pub evidence: Evidence,
+    pub is_call: bool,
 }
 
 impl Line {
@@ -47,7 +47,8 @@ impl Line {
             text: text.to_owned(),
             ink,
             target: None,
-            evidence: None,
+            evidence: Evidence::Exact,
+            is_call: false,
         });
     }
 }
@@ -171,7 +172,8 @@ fn tie(line: &mut Line, links: &[Link<'_>]) {
         {
             let evidence = meant.iter().map(|it| it.edge.evidence).max();
             line.spans[at].target = link.target().map(Handle::of);
-            line.spans[at].evidence = evidence.filter(|&it| runs(link) || it != Evidence::Exact);
+            line.spans[at].evidence = evidence.unwrap_or(link.edge.evidence);
+            line.spans[at].is_call = runs(link);
         }
     }
 }

@@ -30,9 +30,23 @@ pub(crate) struct Node {
 pub(crate) struct Arrow {
     pub from: usize,
     pub to: usize,
+    /// Whether it is to lead from right to left. The layout turns more, if cycles remain.
+    pub is_back: bool,
     /// Gives the style of its line.
     pub class: String,
     pub title: String,
+}
+
+impl Arrow {
+    /// The ids of its left and its right box, and a name that tells it from an arrow the other way.
+    fn key(&self) -> (String, String, Option<&'static str>) {
+        let (from, to) = (self.from.to_string(), self.to.to_string());
+        if self.is_back {
+            (to, from, Some("back"))
+        } else {
+            (from, to, None)
+        }
+    }
 }
 
 /// The end of a name tells the most.
@@ -86,18 +100,16 @@ pub(crate) fn draw(label: &str, nodes: &[Node], arrows: &[Arrow]) -> Markup {
         );
     }
     for arrow in &arrows {
-        graph.set_edge(
-            arrow.from.to_string(),
-            arrow.to.to_string(),
-            Some(EdgeLabel::default()),
-            None,
-        );
+        let (left, right, name) = arrow.key();
+        graph.set_edge(left, right, Some(EdgeLabel::default()), name);
     }
+    // Where arrows pass between boxes, they need the height more than the width.
+    let is_tangled = 4 * arrows.len() > 5 * nodes.len();
     let options = LayoutOptions {
         rankdir: RankDir::LR,
-        nodesep: 12.0,
-        edgesep: 8.0,
-        ranksep: 90.0,
+        nodesep: if is_tangled { 36.0 } else { 12.0 },
+        edgesep: 24.0,
+        ranksep: if is_tangled { 56.0 } else { 90.0 },
         ..LayoutOptions::default()
     };
     layout(&mut graph, Some(options));
@@ -112,9 +124,13 @@ pub(crate) fn draw(label: &str, nodes: &[Node], arrows: &[Arrow]) -> Markup {
     let route = |arrow: &Arrow| {
         let (from, to) = (centre(arrow.from), centre(arrow.to));
         let way = (to.x - from.x).signum();
-        let found = graph
-            .edge(&arrow.from.to_string(), &arrow.to.to_string(), None)
-            .map_or(&[][..], |it| &it.points);
+        let (left, right, name) = arrow.key();
+        let mut found = graph
+            .edge(&left, &right, name)
+            .map_or(Vec::new(), |it| it.points.clone());
+        if arrow.is_back {
+            found.reverse();
+        }
         // Of the layout's points, only those that lead past other boxes are kept: every second one.
         let between = found
             .iter()
@@ -185,10 +201,10 @@ fn shape(id: usize, node: &Node, centre: &Point) -> Markup {
         .map_or(("Open", &node.address), |it| (it.0, &it.1));
     html! {
         g class={ "node " (node.class) } transform=(corner) data-node=(id) {
-            a href=(address) aria-label={ (verb) " " (node.label) } {
+            a href=(address) aria-label={ (verb) " " (fitted(&node.label)) " " (fitted(&node.detail)) } {
                 title { (verb) " " (node.label) }
                 rect width=(width) height=(BOX_HEIGHT) rx="7" {}
-                text.label x=(PADDING) y="18" { (fitted(&node.label)) }
+                text.label x=(PADDING) y="18" { (fitted(&node.label)) " " }
                 text.detail x=(PADDING) y="33" { (fitted(&node.detail)) }
             }
             a.knob href=(node.address) aria-label={ "The page of " (node.label) } {

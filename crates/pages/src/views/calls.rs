@@ -108,6 +108,7 @@ fn picture(views: Views<'_>, target: &str, query: &Query) -> Result<(Handle, Mar
     let arrows = found.arrows.iter().map(|it| Arrow {
         from: it.from,
         to: it.to,
+        is_back: false,
         class: it.evidence.name().to_owned(),
         title: format!(
             "{} calls {} ({})",

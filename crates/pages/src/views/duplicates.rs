@@ -94,7 +94,8 @@ fn group(visit: &Visit<'_>, place: usize, group: &Alike, listings: &[Listing]) -
             @if !others.is_empty() {
                 p.quiet {
                     "Other copies: "
-                    @for member in others.iter().take(MOST_MEMBERS) {
+                    @for (rank, member) in others.iter().take(MOST_MEMBERS).enumerate() {
+                        @if rank > 0 { "· " }
                         (w::link(visit, &format!("{}#group-{place}", visit.here(&visit.query.with("with", code_of(member)))), w::path(&code_of(member)))) " "
                     }
                     @if others.len() > MOST_MEMBERS { "and " (others.len() - MOST_MEMBERS) " more" }

@@ -174,7 +174,7 @@ fn cycle(visit: &Visit<'_>, cycle: &Cycle) -> Markup {
     html! {
         div.card {
             p { (w::level(cycle.level)) " " strong { (cycle.members.len()) " " (cycle.among) } ": " (cycle.reason) }
-            p { @for (place, it) in cycle.example.iter().enumerate() { @if place > 0 { " → " } (w::path(it)) } }
+            p { @for (place, it) in cycle.example.iter().chain(cycle.example.first()).enumerate() { @if place > 0 { " → " } (w::path(it)) } }
             @if !sites.is_empty() {
                 p.quiet { "To break it, cut " (w::count(sites.len(), "dependency")) @if sites.len() > MOST_CUTS { ", starting with" } ":" }
                 ul.list { @for site in sites.iter().take(MOST_CUTS) { li { (w::reliance(visit, site)) } } }

@@ -92,6 +92,7 @@ fn picture(found: &Packages, query: &Query) -> Markup {
         Arrow {
             from: place(tie.from).unwrap_or_default(),
             to: place(tie.to).unwrap_or_default(),
+            is_back: tie.to < tie.from,
             class: format!(
                 "{style}{}",
                 if 3 * tie.sites.len() > most && most > 3 {

@@ -22,9 +22,8 @@ fn span(visit: &Visit<'_>, span: &Span) -> Markup {
     };
     html! {
         @if let Some(target) = span.target.as_ref().filter(|_| !visit.is_report) {
-            @let evidence = span.evidence.map(|it| it.name());
-            @let title = evidence.map_or(target.name.clone(), |it| format!("{} ({it})", target.name));
-            a class=[evidence] href=(show::VIEW.at(&query_of(target))) title=(title) { (span.text) }
+            @let evidence = span.evidence.name();
+            a class=[span.is_call.then_some(evidence)] href=(show::VIEW.at(&query_of(target))) title={ (target.name) " (" (evidence) ")" } { (span.text) }
         } @else if let Some(class) = class {
             span class=(class) { (span.text) }
         } @else {
