@@ -88,9 +88,10 @@ at(
   async (page) => {
     await page.getByRole("link", { name: /Request input reaches/ }).click();
     await page.getByLabel("Why").fill("Only staff can call it");
-    await page.getByRole("button", { name: "Accept the risk" }).click();
+    await page.getByLabel("we accept the risk").check();
+    await page.getByLabel("Why").press("Enter");
     await page.getByRole("button", { name: "Open it again" }).waitFor();
-    assert.match(served.run("audit", "--suppressed"), /Only staff can call it/);
+    assert.match(served.run("audit", "--suppressed"), /accepted.*Only staff can call it/);
   },
   { javaScriptEnabled: false },
 );

@@ -18,7 +18,7 @@ pub(crate) struct Sides {
 }
 
 /// Whether half or more of a text's lines are kept in another, as git asks of a rename.
-fn is_mostly(old: &str, new: &str) -> bool {
+pub(crate) fn is_mostly(old: &str, new: &str) -> bool {
     2 * LineMap::between(old.lines(), new.lines()).removed().count() <= old.lines().count()
 }
 

@@ -1,12 +1,12 @@
 // Search as one types, and the keys that lead to and through its hits.
 
-import { load, main, say, show } from "./live.js";
+import { hasDraft, load, main, say, show } from "./live.js";
 
 /** Shorter than the gap between words, and longer than that between keys. */
 const PAUSE_MS = 90;
 
 /** @type {HTMLInputElement | null} */
-const box = document.querySelector("#search input");
+const box = document.querySelector("#search [name=q]");
 let request = new AbortController();
 let hasSwapped = false;
 /** Settles when the hits of what is typed are shown. */
@@ -38,6 +38,8 @@ async function search(text, signal) {
 }
 
 box?.addEventListener("input", () => {
+  // Enter then loads the hits as a page of their own, and the browser keeps the draft for the way back.
+  if (hasDraft()) return;
   request.abort();
   const { signal } = (request = new AbortController());
   searched = search(box.value, signal).catch(() => (signal.aborted ? undefined : say("Not connected")));
@@ -47,7 +49,7 @@ box?.form?.addEventListener("submit", async (event) => {
   event.preventDefault();
   await searched;
   if (hits().length > 0) hits()[0].click();
-  else box.form?.submit();
+  else if (!hasSwapped) box.form?.submit();
 });
 
 addEventListener("keydown", (event) => {

@@ -41,11 +41,15 @@ export function show(page) {
   dispatchEvent(new Event("shown"));
 }
 
+export function hasDraft() {
+  /** @type {NodeListOf<HTMLInputElement | HTMLTextAreaElement>} */
+  const fields = main().querySelectorAll("form[method=post] :is(input, textarea)");
+  return [...fields].some((it) => it.value !== it.defaultValue);
+}
+
 /** Whether replacing the page would lose what someone is typing, selecting or about to confirm. */
 function isInUse() {
-  /** @type {NodeListOf<HTMLInputElement | HTMLTextAreaElement>} */
-  const fields = main().querySelectorAll("input, textarea");
-  const isTyped = [...fields].some((it) => it.value !== it.defaultValue || it === document.activeElement);
+  const isTyped = hasDraft() || main().querySelector(":is(input, textarea):focus") !== null;
   return isTyped || main().querySelector("details[open]") !== null || getSelection()?.type === "Range";
 }
 

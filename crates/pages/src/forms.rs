@@ -87,11 +87,7 @@ pub(crate) fn submit(repository: &Repository, form: &Query) -> Result<(), Failur
                     };
                     let gone =
                         || Failure::Usage(format!("`{name}` is no longer in {}", handle.file));
-                    Some(format!(
-                        "./{}:{}",
-                        handle.file,
-                        views.line_of(&handle)?.ok_or_else(gone)?
-                    ))
+                    Some(views.target_of(&handle)?.ok_or_else(gone)?)
                 }
                 None => form.get("on").map(str::to_owned),
             };

@@ -141,6 +141,9 @@ impl<'f> Frame<'f> {
                     form #search role="search" action="search" {
                         input type="search" name="q" aria-label="Search the code" placeholder="Search the code"
                             autocomplete="off" spellcheck="false" value=[self.query.get("q").filter(|_| is_search)];
+                        @for (name, value) in self.query.pairs().filter(|it| is_search && !["q", "page"].contains(&it.0)) {
+                            input type="hidden" name=(name) value=(value);
+                        }
                         kbd aria-hidden="true" { "/" }
                     }
                 }

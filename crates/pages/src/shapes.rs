@@ -68,6 +68,13 @@ pub(crate) struct Use {
     pub via: Option<Mention>,
 }
 
+impl Use {
+    /// Elsewhere, what it is within is an item of a document.
+    pub fn is_in_code(&self) -> bool {
+        callweave_index::is_source_path(&self.file)
+    }
+}
+
 /// One file's dependency on another, or on a package.
 #[derive(Deserialize)]
 pub(crate) struct Reliance {

@@ -170,7 +170,8 @@ fn markup_in_a_repository_stays_text() {
     }
     for slug in [
         "review",
-        "duplicates", "notes",
+        "duplicates",
+        "notes",
         "docs",
         "decisions",
         "licenses",
@@ -276,7 +277,7 @@ fn pages_follow_edits_commits_settings_and_notes() {
             "the state did not change before {expected:?}"
         );
     };
-    check("review", "Nothing has changed");
+    check("review", "No indexed file has changed");
     scratch.replace(
         "shop/basket.py",
         "LIMIT = 10",
@@ -286,23 +287,23 @@ fn pages_follow_edits_commits_settings_and_notes() {
     assert_has(&text(&served.page("dead-code")), "_spare");
     assert_has(
         &text(&served.page("review?staged=1")),
-        "Nothing has changed",
+        "No indexed file has changed",
     );
     scratch.git("add --all");
     check("review?staged=1", "+def _spare():");
     scratch.commit();
-    check("review", "Nothing has changed");
+    check("review", "No indexed file has changed");
     scratch.git("branch other HEAD~1");
     check("review?base=other", "+def _spare():");
     scratch.git("branch --force other HEAD");
-    check("review?base=other", "Nothing has changed");
+    check("review?base=other", "No indexed file has changed");
     scratch.text(&["remember", "Two cents", "--on", "wrapping"]);
     check(symbol, "Two cents");
     assert_has(&text(&served.page("matrix")), "No boundaries are set");
     scratch.configure("[[boundaries.deny]]\nfrom = [\"shop/checkout.py\"]\nto = [\"shop/basket.py\"]\nreason = \"a test\"");
     check("matrix", "!1");
     scratch.replace("shop/basket.py", "def wrapping", "def gift_wrap");
-    check(symbol, "No symbol of this file is named wrapping now");
+    check(symbol, "wrapping is not among this file's symbols");
     assert!(
         !text(&served.page("usage")).contains("dead-code"),
         "pages are no agent's calls"
@@ -540,4 +541,36 @@ fn a_report_is_one_file_that_needs_nothing_else() {
         .run(&["export", "report", file.to_str().unwrap(), "--base", "none"])
         .assert_fails(2, "no commit `none`");
     assert_eq!(std::fs::read_to_string(&file).unwrap(), html);
+}
+
+#[test]
+fn symbols_that_share_a_line_are_told_apart() {
+    let scratch = Scratch::new(&[("a.js", "function first() {} function second() {}\nfunction third() { second(); }\n")]);
+    let served = scratch.serve();
+    assert_has(&served.page("show?file=a.js&name=second&line=1"), "<h1>second</h1>");
+    assert_has(&text(&served.page("impact?file=a.js&name=second&line=1")), "third");
+    served.submit("notes", &[("action", "remember"), ("file", "a.js"), ("name", "second"), ("line", "1"), ("text", "Its own")]);
+    assert_eq!(scratch.json(&["recall"])["notes"][0]["on"]["name"], "second");
+    assert_eq!(scratch.callers("a.js:1 second"), ["a.js:2"]);
+}
+
+#[test]
+fn every_link_of_a_documents_outline_opens() {
+    let scratch = Scratch::new(&[("api.yml", "info:\n  title: a\npaths:\n  /a:\n    get: {}\n"), ("a.md", "# One\n\n## Two\n\n## Two\n")]);
+    let served = scratch.serve();
+    for file in ["api.yml", "a.md"] {
+        let items = Vec::from_iter(addresses(&served.page(&format!("show?file={file}"))).filter(|it| it.contains("target=")));
+        assert!(items.len() >= 2, "{items:?}");
+        items.iter().for_each(|it| assert_has(&served.page(it), "class=\"source\""));
+    }
+}
+
+#[test]
+fn a_moved_file_shows_only_what_changed_in_it() {
+    let lines: String = (0..30).map(|it| format!("value_{it} = {it}\n")).collect();
+    let scratch = Scratch::new(&[("old.py", &lines)]).committed();
+    scratch.git("mv old.py new.py");
+    scratch.replace("new.py", "value_9 = 9", "value_9 = 90");
+    let page = text(&scratch.serve().page("review"));
+    ["new.py moved from old.py+1 −1", "old.py moved to new.py+0 −0"].iter().for_each(|it| assert_has(&page, it));
 }

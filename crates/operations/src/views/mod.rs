@@ -59,10 +59,10 @@ impl Handle {
 }
 
 impl Views<'_> {
-    /// The line on which a symbol's name now stands.
-    pub fn line_of(self, handle: &Handle) -> Result<Option<u32>, Failure> {
+    /// A target that means the symbol and no other, if it is still there.
+    pub fn target_of(self, handle: &Handle) -> Result<Option<String>, Failure> {
         let find = |session: &crate::session::Session<'_>| {
-            Ok(handle.find(session.graph()?).map(|it| it.definition().line))
+            Ok(handle.find(session.graph()?).map(|it| format!("./{}", crate::answer::Mention::of(it))))
         };
         self.project.run(self.progress, find)
     }

@@ -11,7 +11,7 @@ use crate::Query;
 use crate::drawing::layered::{self, Arrow, Node};
 use crate::kept::Lane;
 use crate::shapes::Mention;
-use crate::visit::{Answer, Input, Visit};
+use crate::visit::{Answer, Halt, Input, Visit};
 use crate::widgets as w;
 use callweave_operations::Failure;
 use callweave_operations::views::Views;
@@ -149,7 +149,11 @@ fn draw(visit: &Visit<'_>) -> Drawn {
     let query = visit.query.clone();
     let drawn = visit.keep(query.to_string(), (&[], Lane::Quick), move |it| {
         picture(it, &target, &query)
-    })?;
+    });
+    let drawn = match drawn {
+        Err(Halt::Failed(failure)) => return Ok(Page::new(VIEW.title, html! { (ask) (w::failed(&failure)) })),
+        drawn => drawn?,
+    };
     let (centre, picture) = &*drawn;
     let lead = html! {
         "Around " a.name href=(show::VIEW.at(&w::query_of(centre))) { (centre.name) }

@@ -104,7 +104,7 @@ pub(crate) fn no_lockfile() -> Markup {
 }
 
 pub(crate) fn package(visit: &Visit<'_>, name: &str, version: &str) -> Markup {
-    html! { (w::link(visit, &VIEW.at(&Query::default().and("package", name)), w::path(name))) " " span.where { (version) } }
+    html! { (w::link(visit, &VIEW.at(&Query::default().and("target", name)), w::path(name))) " " span.where { (version) } }
 }
 
 fn flaws(visit: &Visit<'_>, advisories: &Advisories) -> Markup {
@@ -147,7 +147,7 @@ fn one(visit: &Visit<'_>, name: &str) -> Drawn {
 }
 
 fn draw(visit: &Visit<'_>) -> Drawn {
-    if let Some(name) = visit.query.get("package") {
+    if let Some(name) = visit.query.get("target") {
         return one(visit, name);
     }
     let found = visit.ask::<Dependencies>(json!({}))?;

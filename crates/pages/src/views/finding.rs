@@ -122,15 +122,15 @@ fn triage(visit: &Visit<'_>, finding: &Finding) -> Markup {
                 p.quiet { "To open it again, remove the comment from the code." }
             } @else {
                 (form(visit, Action::Triage, &[("id", &finding.fingerprint)], html! {
-                    label { "Why" input name="reason" required; }
-                    div.row {
-                        @if finding.suppression.is_some() {
-                            button name="verdict" value="open" { "Open it again" }
-                        } @else {
-                            button name="verdict" value="false-positive" { "False positive" }
-                            button name="verdict" value="accepted" { "Accept the risk" }
-                        }
+                    @if finding.suppression.is_some() {
+                    input type="hidden" name="verdict" value="open";
+                } @else {
+                    @for (verdict, label) in [("false-positive", "It is a false positive"), ("accepted", "It is real, and we accept the risk")] {
+                        label.choice { input type="radio" name="verdict" value=(verdict) required; (label) }
                     }
+                }
+                label { "Why" input name="reason" required; }
+                div.row { button { @if finding.suppression.is_some() { "Open it again" } @else { "Set it aside" } } }
                 }))
             }
         },

@@ -1,12 +1,12 @@
 //! Where requests and commands enter.
 
-use maud::html;
+use maud::{Markup, html};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{Drawn, Group, Page, View};
 use crate::kept::Lane;
-use crate::shapes::{BlindSpots, Route};
+use crate::shapes::{BlindSpots, Mention, Route};
 use crate::visit::{Answer, Input, Visit};
 use crate::widgets as w;
 
@@ -30,6 +30,11 @@ impl Answer for Routes {
     const OPERATION: &str = "routes";
     const INPUTS: &[Input] = &[Input::Notes];
     const LANE: Lane = Lane::Report;
+}
+
+/// It may be a function with no name, or a name that only the framework knows.
+fn handler(visit: &Visit<'_>, Mention { file, line, name }: &Mention) -> Markup {
+    html! { span.name { (name) } " " span.where { (w::place(visit, file, *line)) } }
 }
 
 fn draw(visit: &Visit<'_>) -> Drawn {
@@ -63,7 +68,7 @@ fn draw(visit: &Visit<'_>) -> Drawn {
         } @else {
             (w::paged_table(visit, "page", &["Entry", "Handler", "Who may call", "Framework"], &routes, |it| html! {
                 td { (w::address_of_route(&it.method, &it.path)) @if !it.mounted { " " (w::tag("not mounted")) } }
-                td { (w::mention(visit, &it.handler)) }
+                td { (handler(visit, &it.handler)) }
                 td { @if it.path.starts_with('/') || it.guarded { (w::guard(it.guarded)) " " span.where { (it.checks.join(", ")) } } }
                 td.quiet { (it.framework) }
             }))

@@ -25,7 +25,7 @@ pub(crate) fn uses(visit: &Visit<'_>, name: &str, sites: &[&Use]) -> Markup {
                                 span.no { (site.line) }
                                 div {
                                     @let label = html! { span.name { (site.within.as_deref().unwrap_or("top of the file")) } };
-                                    (link(visit, &address_of_line(&site.file, site.within.as_deref(), site.line), label))
+                                    (link(visit, &address_of_line(&site.file, site.within.as_deref().filter(|_| site.is_in_code()), site.line), label))
                                     @if site.kind != "call" { " " (tag(&site.kind)) }
                                     (doubt(site.evidence))
                                     @if let Some(via) = &site.via { span.quiet { " through " (symbol(visit, via)) } }
@@ -54,8 +54,8 @@ pub(crate) fn address_of_route(method: &str, address: &str) -> Markup {
 
 pub(crate) fn routes(visit: &Visit<'_>, routes: &[Route]) -> Markup {
     listed(visit, "Reached from", routes, |route| {
-        let Mention { file, line, name } = &route.handler;
-        html! { (link(visit, &address_of_line(file, Some(name), *line), address_of_route(&route.method, &route.path))) " " (guard(route.guarded)) }
+        let Mention { file, line, .. } = &route.handler;
+        html! { (link(visit, &address_of_line(file, None, *line), address_of_route(&route.method, &route.path))) " " (guard(route.guarded)) }
     })
 }
 

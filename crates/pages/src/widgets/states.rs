@@ -3,7 +3,7 @@
 use callweave_operations::{Blame, Failure};
 use maud::{Markup, html};
 
-use super::{address_of_target, capitalised, count, link, prose};
+use super::{capitalised, count, link, prose};
 use crate::Repository;
 use crate::shapes::BlindSpots;
 use crate::views::coverage;
@@ -37,7 +37,7 @@ pub(crate) fn failed(failure: &Failure) -> Markup {
         @if let Failure::NoTarget { target, nearest, .. } = failure && !nearest.is_empty() {
             div.empty {
                 p { strong { "Nothing matches " code { (target) } } }
-                p { "Nearest: " @for name in nearest { a.name href=(address_of_target(name)) { (name) } " " } }
+                p { "Nearest: " @for name in nearest { a.name href=(crate::Query::default().and("target", name).to_string()) { (name) } " " } }
             }
         } @else if failure.blame() == Blame::Subject {
             div.empty { p { (prose(&message)) } }

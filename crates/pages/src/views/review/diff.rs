@@ -81,10 +81,15 @@ pub(super) fn draw(
     html! {
         div.file {
             h3.split {
-                span { @if file.rows.iter().any(|it| present(it).is_some()) { (w::file(visit, path)) } @else { (w::path(path)) } " " (w::tag(status)) }
+                span { @if file.rows.iter().any(|it| present(it).is_some()) { (w::file(visit, path)) } @else { (w::path(path)) } " "
+                    @match &file.counterpart {
+                        Some(other) => span.where { @if status == "added" { "moved from " } @else { "moved to " } (w::path(other)) },
+                        None => (w::tag(status)),
+                    }
+                }
                 span.quiet { "+" (added) " −" (removed) }
             }
-            @if shown.is_empty() { p.quiet { "No line of text differs, but for its ending or the spaces before that." } }
+            @if shown.is_empty() && file.counterpart.is_none() { p.quiet { "No line of text differs, but for its ending or the spaces before that." } }
             div.source.diff {
                 @for (rank, &at) in shown.iter().enumerate() {
                     @if rank > 0 && shown[rank - 1] + 1 < at { div.gap aria-hidden="true" { "⋯" } }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use self::comments::{Comment, Reviews};
-use super::security;
+use super::{coverage, security};
 use super::{Drawn, Group, Page, View};
 use crate::kept::Lane;
 use crate::shapes::{BlindSpots, Breach, Finding, Mention, Reliance, Risk, Route};
@@ -89,7 +89,6 @@ fn findings(visit: &Visit<'_>, report: &Report) -> Markup {
     html! {
         @if problems == 0 {
             p.callout.good { "No broken place was found, no boundary is crossed, and no security finding is added." }
-            (w::blind_spots(visit, &report.blind_spots))
         }
         (w::listed(visit, "Broken", &report.broken, |it| fault(visit, it)))
         (w::listed(visit, "Now runs something else", &report.retargeted, |it| fault(visit, it)))
@@ -169,7 +168,7 @@ fn draw(visit: &Visit<'_>) -> Drawn {
     });
     let summaries = Vec::from_iter(reviews.reviews.iter().filter(|it| it.summary.is_some()));
     let drawn = report.as_ref().map_err(Halt::clone).and_then(|report| match report.files.is_empty() {
-        true => Ok(w::empty("Nothing has changed", "Edit a file, and it shows here. To review a branch, give the branch that it started from.")),
+        true => Ok(w::empty("No indexed file has changed", "Edit a file, and it shows here. To review a branch, give the branch that it started from.")),
         false => Ok(html! { (w::notices(&report.notice)) (change(visit, report, &beside)?) }),
     });
     let body = html! {
@@ -179,6 +178,10 @@ fn draw(visit: &Visit<'_>) -> Drawn {
             (w::filter(visit, "Compare", &[("base", "Since a branch or commit")]))
         }
         (w::part(visit, drawn))
+        @if let Ok(report) = &report {
+            p.quiet { "Changes to " (w::link(visit, coverage::VIEW.slug, "files that are not indexed")) ", such as binaries and " code { ".env" } ", are not shown." }
+            (w::blind_spots(visit, &report.blind_spots))
+        }
         (w::listed(visit, "What reviewers said", &summaries, |it| comments::summary(it)))
         @if !apart.is_empty() {
             @let pager = Pager::new(visit, "others", apart.len(), COMMENTS_TO_A_PAGE);

@@ -48,7 +48,6 @@ struct Entry {
 struct Item {
     name: String,
     title: String,
-    line: u32,
     depth: usize,
 }
 
@@ -74,7 +73,7 @@ pub(super) fn draw(visit: &Visit<'_>, shown: &File, around: &Around) -> Drawn {
             it.depth,
             w::link(
                 visit,
-                &w::address_of_target(&format!("./{path}#L{}", it.line)),
+                &w::address_of_target(&format!("./{path}#{}", it.name)),
                 label,
             ),
         )

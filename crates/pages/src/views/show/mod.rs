@@ -107,16 +107,8 @@ pub(crate) fn target_of(visit: &Visit<'_>) -> Result<Option<String>, Halt> {
     let Some(handle) = w::handle_in(&visit.query) else {
         return Ok(visit.query.get("target").map(str::to_owned));
     };
-    let line = if handle.name.is_empty() {
-        None
-    } else {
-        visit.views().line_of(&handle)?
-    };
-    Ok(Some(format!(
-        "./{}{}",
-        handle.file,
-        line.map(|it| format!(":{it}")).unwrap_or_default()
-    )))
+    let symbol = if handle.name.is_empty() { None } else { visit.views().target_of(&handle)? };
+    Ok(symbol.or_else(|| Some(format!("./{}", handle.file))))
 }
 
 fn draw(visit: &Visit<'_>) -> Drawn {
@@ -140,7 +132,7 @@ fn draw(visit: &Visit<'_>) -> Drawn {
         .filter(|_| matches!(subject, Subject::File(_)));
     let body = html! {
         (w::notices(shown.notice.iter().chain(&around.notes_problem)))
-        @if let Some(name) = lost { p.callout { "No symbol of this file is named " code { (name) } " now." } }
+        @if let Some(name) = lost { p.callout { code { (name) } " is not among this file's symbols, so here is the file." } }
         (page.body)
     };
     Ok(Page { body, ..page })
