@@ -6,6 +6,7 @@ use callweave_agents::{Hook, Setup};
 use callweave_operations::{Audience, CATALOGUE, Format, GROUPS, Request, Toolset};
 use callweave_pages::Report;
 use callweave_server::Serve;
+use callweave_team::Admin;
 use clap::{Args, Command, FromArgMatches, Subcommand};
 
 use crate::completions::Completions;
@@ -17,8 +18,9 @@ pub struct Arguments {
 
 pub enum Action {
     Answer(Box<dyn Request>, Format),
-    Mcp(Vec<Toolset>),
-    /// With whether to answer in JSON, as have the next two.
+    Mcp(Mcp),
+    /// With whether to answer in JSON, as have the next three.
+    Admin(Admin, bool),
     Serve(Serve, bool),
     Report(Report, bool),
     SetUp(Setup, bool),
@@ -45,10 +47,13 @@ struct Global {
 
 /// Serve the commands to an agent as MCP tools, on standard input and output
 #[derive(Args)]
-struct Mcp {
+pub struct Mcp {
     /// Toolsets to serve besides core, separated by commas
     #[arg(long, value_delimiter = ',')]
-    toolsets: Vec<Toolset>,
+    pub toolsets: Vec<Toolset>,
+    /// A team server, which adds the other repositories and the team's notes. Its key is read from CALLWEAVE_KEY
+    #[arg(long, value_name = "URL")]
+    pub remote: Option<String>,
 }
 
 const MCP: &str = "mcp";
@@ -80,6 +85,7 @@ pub fn command() -> Command {
         .subcommand(Completions::augment_args(Command::new(COMPLETIONS)))
         .subcommand(Mcp::augment_args(Command::new(MCP)))
         .subcommand(Serve::augment_args(Command::new(SERVE)))
+        .subcommand(Admin::command())
         .subcommand(Hook::augment_args(Command::new(HOOK)))
 }
 
@@ -126,7 +132,10 @@ impl Arguments {
             None if name == "export report" => {
                 Action::Report(Report::from_arg_matches(matches)?, global.json)
             }
-            None => Action::Mcp(Mcp::from_arg_matches(matches)?.toolsets),
+            None if words[0] == "admin" => {
+                Action::Admin(Admin::parse(&words[1..].join(" "), matches)?, global.json)
+            }
+            None => Action::Mcp(Mcp::from_arg_matches(matches)?),
         };
         Ok(Self {
             folder: global.folder,

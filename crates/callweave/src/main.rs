@@ -10,9 +10,8 @@ use std::process::ExitCode;
 
 use callweave_agents::Setup;
 use callweave_operations::{Failure, Format, Project, Request};
-use callweave_pages::Site;
 
-use crate::arguments::{Action, Arguments};
+use crate::arguments::{Action, Arguments, Mcp};
 use crate::progress::Bar;
 
 /// Parsers make many small allocations, and are about a quarter faster with this.
@@ -36,8 +35,8 @@ fn main() -> ExitCode {
             Ok(ExitCode::SUCCESS)
         }
         Action::Serve(serve, json) => serve
-            .run(folder.as_deref(), |address, site| {
-                announce(address, site, json)
+            .run(folder.as_deref(), |address, names| {
+                announce(address, &names, json)
             })
             .map(|()| ExitCode::SUCCESS),
         Action::Report(report, json) => {
@@ -48,8 +47,17 @@ fn main() -> ExitCode {
                 |it| print(&it).map(|()| ExitCode::SUCCESS),
             )
         }
-        Action::Mcp(toolsets) => {
-            let options = callweave_server::Options { folder, toolsets };
+        Action::Admin(admin, json) => match admin.run() {
+            Ok(answer) if json => print(&format!("{answer}\n")).map(|()| ExitCode::SUCCESS),
+            Ok(answer) => print(&callweave_team::text_of(&answer, 0)).map(|()| ExitCode::SUCCESS),
+            Err(failure) => fail(&failure, json),
+        },
+        Action::Mcp(Mcp { toolsets, remote }) => {
+            let options = callweave_server::Options {
+                folder,
+                toolsets,
+                remote,
+            };
             callweave_server::serve_stdio(options).map(|()| ExitCode::SUCCESS)
         }
     };
@@ -85,8 +93,7 @@ fn answer(request: &dyn Request, folder: Option<&Path>, format: Format) -> io::R
     }
 }
 
-fn announce(address: &str, site: &Site, json: bool) {
-    let names = Vec::from_iter(site.repositories.iter().map(|it| &*it.name));
+fn announce(address: &str, names: &[String], json: bool) {
     let text = match json {
         true => format!(
             "{}\n",
@@ -94,7 +101,11 @@ fn announce(address: &str, site: &Site, json: bool) {
         ),
         false => format!(
             "Serving {} at {address}\n  API  {address}/api/v1/openapi.json\n  MCP  {address}/mcp\n",
-            names.join(", ")
+            if names.is_empty() {
+                "the team".to_owned()
+            } else {
+                names.join(", ")
+            }
         ),
     };
     print(&text).ok();
@@ -108,6 +119,7 @@ fn fail(failure: &Failure, json: bool) -> io::Result<ExitCode> {
             object["nearest"] = nearest.clone().into();
             code = NOT_FOUND;
         }
+        Failure::NoSuch(_) => code = NOT_FOUND,
         Failure::Index(callweave_index::Error::NotAProject(_)) => {
             object["error"] = format!("{failure} with -C").into();
         }

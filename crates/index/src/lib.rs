@@ -16,6 +16,7 @@ mod pipeline;
 mod postings;
 mod root;
 mod rows;
+mod sealed;
 mod settled;
 mod source;
 mod store;
@@ -32,7 +33,8 @@ pub use graph::{Graph, Text};
 pub use index::Index;
 pub use link::Link;
 pub use pipeline::{Changes, Progress, Silent, Stage};
-pub use root::{Root, open_git};
+pub use root::{Root, open_git, remotes_of};
+pub use sealed::{Enclosure, Sealed};
 pub use settled::{Aim, Settled, Verdict, Verdicts, doubted_call};
 pub use source::{
     GitTree, IGNORE_FILE, IgnoreRule, IgnoreRules, Memory, Patch, Patched, WorkTree,

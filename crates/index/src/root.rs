@@ -28,7 +28,12 @@ impl Root {
         Ok(Self(work_tree.unwrap_or(&folder).to_owned()))
     }
 
-    /// The same for the current folder, unless that would index a whole home or disk.
+    /// A folder that Callweave itself made, whatever stands around it.
+    pub fn exactly(folder: PathBuf) -> Self {
+        Self(folder)
+    }
+
+    /// As [`named`](Self::named) for the current folder, unless that would index a whole home or disk.
     pub fn implied() -> Result<Self, Error> {
         Self::implied_by(Path::new("."))
     }
@@ -63,4 +68,22 @@ pub fn open_git(work_tree: &Path) -> gix::Result<gix::Repository> {
 fn holds_everything(folder: &Path) -> bool {
     let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
     folder.parent().is_none() || home.is_some_and(|home| home == folder)
+}
+
+/// The addresses of its git remotes, `origin` first.
+pub fn remotes_of(root: &Root) -> Vec<String> {
+    let Ok(repository) = open_git(root.path()) else {
+        return Vec::new();
+    };
+    let mut names = Vec::from_iter(repository.remote_names().iter().map(ToString::to_string));
+    names.sort_by_key(|it| it != "origin");
+    let url = |name: &String| {
+        Some(
+            repository
+                .config_snapshot()
+                .string(&*format!("remote.{name}.url"))?
+                .to_string(),
+        )
+    };
+    names.iter().filter_map(url).collect()
 }

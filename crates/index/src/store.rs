@@ -247,7 +247,7 @@ impl Store {
 }
 
 /// SQLite then reads the file alone. Otherwise it would apply a log that lies beside it, which no digest covers.
-fn immutable_uri(file: &Path) -> String {
+pub(crate) fn immutable_uri(file: &Path) -> String {
     let bytes = file.as_os_str().as_encoded_bytes().iter();
     let path: String = bytes.map(|it| format!("%{it:02x}")).collect();
     format!("file:{path}?immutable=1")

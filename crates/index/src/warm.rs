@@ -35,7 +35,7 @@ struct Watched {
 }
 
 /// The graphs of one state of the disk that no answer is using.
-struct Idle {
+pub(crate) struct Idle {
     graphs: Mutex<Vec<Arc<Graph>>>,
     most_held_files: usize,
 }
@@ -95,20 +95,15 @@ impl Warm {
             let graph = idle
                 .take()
                 .map_or_else(|| index.refresh(progress).map(Arc::new), Ok)?;
-            return Ok(Lease {
-                graph: Some(graph),
-                lender: Some(idle),
-            });
+            return Ok(Lease::from_among(graph, &idle));
         }
         watched.idle = None;
         let graph = Some(index.refresh_with(Some(watch), progress)?.into());
         watched.watch.take_if(|it| it.has_gap());
-        watched.idle = watched.watch.is_some().then(|| {
-            Arc::new(Idle {
-                graphs: Mutex::default(),
-                most_held_files: self.most_held_files,
-            })
-        });
+        watched.idle = watched
+            .watch
+            .is_some()
+            .then(|| Idle::holding(self.most_held_files));
         Ok(Lease {
             graph,
             lender: watched.idle.clone(),
@@ -117,12 +112,19 @@ impl Warm {
 }
 
 impl Idle {
+    pub fn holding(most_held_files: usize) -> Arc<Self> {
+        Arc::new(Self {
+            graphs: Mutex::default(),
+            most_held_files,
+        })
+    }
+
     /// The one that has the most worked out, unless another process has written to the store since.
-    fn take(&self) -> Option<Arc<Graph>> {
+    pub fn take(&self) -> Option<Arc<Graph>> {
         let mut graphs = lock(&self.graphs);
         let fullest = (0..graphs.len()).max_by_key(|&it| graphs[it].held_files())?;
         let graph = graphs.remove(fullest);
-        let is_current = graph.store.as_ref().is_some_and(|it| it.resume());
+        let is_current = graph.store.as_ref().is_none_or(|it| it.resume());
         is_current.then_some(graph)
     }
 
@@ -153,6 +155,13 @@ impl From<Graph> for Lease {
 }
 
 impl Lease {
+    pub(crate) fn from_among(graph: Arc<Graph>, idle: &Arc<Idle>) -> Self {
+        Self {
+            graph: Some(graph),
+            lender: Some(idle.clone()),
+        }
+    }
+
     pub fn graph(&self) -> &Arc<Graph> {
         self.graph
             .as_ref()
@@ -174,7 +183,8 @@ impl Drop for Lease {
         if let (Some(graph), Some(lender)) = (self.graph.take(), &self.lender)
             && graph.check().is_ok()
             && Arc::strong_count(&graph) == 1
-            && graph.store.as_ref().is_some_and(|it| it.pause())
+            && graph.is_whole
+            && graph.store.as_ref().is_none_or(|it| it.pause())
         {
             lender.put(graph);
         }

@@ -92,6 +92,11 @@ pub enum Error {
         .file.display(), MIGRATIONS.len()
     )]
     Newer { file: PathBuf, found: u32 },
+    /// Of a store on a server, in its own words.
+    #[error("{0}")]
+    Away(String),
+    #[error("{0}")]
+    Refused(String),
 }
 
 /// The code that was measured.

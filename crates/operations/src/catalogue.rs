@@ -31,6 +31,14 @@ pub(crate) trait Operation: Args + DeserializeOwned + JsonSchema + Send + 'stati
     type Answer: Answer;
 
     fn run(&self, session: &Session<'_>) -> Result<Self::Answer, Failure>;
+
+    /// What a team server asks of whoever makes this request.
+    fn role(&self) -> Role {
+        match (Self::ACCESS, Self::TOOLSET) {
+            (Access::Writes, _) | (_, Some(Toolset::Ask)) => Role::Member,
+            _ => Role::Viewer,
+        }
+    }
 }
 
 /// Tools that are offered together, as every tool in a list costs an agent tokens and attention.
@@ -51,6 +59,34 @@ pub enum Access {
     Writes,
 }
 
+/// What someone may do with a repository. Each may do what those before it may. The numbers are stored.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    ValueEnum,
+    serde::Serialize,
+    serde::Deserialize,
+    JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    None = 0,
+    Viewer = 1,
+    Member = 2,
+    Admin = 3,
+}
+
+impl Role {
+    pub fn name(self) -> &'static str {
+        ["none", "viewer", "member", "admin"][self as usize]
+    }
+}
+
 /// An answer, rendered.
 pub struct Reply {
     pub text: String,
@@ -64,6 +100,8 @@ pub struct Reply {
 pub trait Request: Send {
     fn needs_project(&self) -> bool;
 
+    fn role(&self) -> Role;
+
     fn answer(
         &self,
         project: &Project,
@@ -75,6 +113,10 @@ pub trait Request: Send {
 impl<O: Operation> Request for O {
     fn needs_project(&self) -> bool {
         O::NEEDS_PROJECT
+    }
+
+    fn role(&self) -> Role {
+        Operation::role(self)
     }
 
     fn answer(
@@ -124,6 +166,29 @@ pub struct Description {
     pub schema: Map<String, Value>,
 }
 
+impl Description {
+    pub fn schema_of<T: JsonSchema>() -> Value {
+        let settings = SchemaSettings::draft2020_12().with(|it| it.inline_subschemas = true);
+        settings.into_generator().into_root_schema_for::<T>().into()
+    }
+
+    pub fn of(mut full: Value) -> Self {
+        let mut properties = full["properties"].as_object().cloned().unwrap_or_default();
+        properties.values_mut().for_each(simplify);
+        let mut schema = Map::new();
+        schema.insert("type".into(), "object".into());
+        schema.insert("properties".into(), properties.into());
+        schema.extend(
+            full.get_mut("required")
+                .map(|it| ("required".into(), it.take())),
+        );
+        Self {
+            summary: unwrapped(full["description"].as_str().unwrap_or_default()),
+            schema,
+        }
+    }
+}
+
 impl Entry {
     pub(crate) const fn of<O: Operation>() -> Self {
         Self {
@@ -132,11 +197,7 @@ impl Entry {
             access: O::ACCESS,
             is_local: O::IS_LOCAL,
             arguments: O::augment_args,
-            schema: || {
-                let settings =
-                    SchemaSettings::draft2020_12().with(|it| it.inline_subschemas = true);
-                settings.into_generator().into_root_schema_for::<O>().into()
-            },
+            schema: Description::schema_of::<O>,
             from_matches: |matches| Ok(Box::new(O::from_arg_matches(matches)?)),
             from_json: |arguments| Ok(Box::new(serde_json::from_value::<O>(arguments)?)),
         }
@@ -154,20 +215,7 @@ impl Entry {
 
     /// The schema keeps to the few keywords that every model's tool calling accepts.
     pub fn describe(&self) -> Description {
-        let mut full = (self.schema)();
-        let mut properties = full["properties"].as_object().cloned().unwrap_or_default();
-        properties.values_mut().for_each(simplify);
-        let mut schema = Map::new();
-        schema.insert("type".into(), "object".into());
-        schema.insert("properties".into(), properties.into());
-        schema.extend(
-            full.get_mut("required")
-                .map(|it| ("required".into(), it.take())),
-        );
-        Description {
-            summary: unwrapped(full["description"].as_str().unwrap_or_default()),
-            schema,
-        }
+        Description::of((self.schema)())
     }
 
     pub fn parse_matches(&self, matches: &ArgMatches) -> Parsed<clap::Error> {

@@ -22,6 +22,14 @@ pub enum Failure {
         origin: PathBuf,
         problem: String,
     },
+    #[error("{0}")]
+    Forbidden(String),
+    /// Something that a server stands on is down, and may come back.
+    #[error("{0}")]
+    Unavailable(String),
+    /// Of a thing that is no code, or that the caller may not know of.
+    #[error("there is no such {0}")]
+    NoSuch(&'static str),
     #[error("a bug in Callweave stopped this answer: {0}")]
     Crashed(String),
     #[error(transparent)]
@@ -48,6 +56,9 @@ pub enum Blame {
     /// The project, which has nothing to answer with.
     Subject,
     Settings,
+    Rights,
+    /// Nothing: it may pass.
+    Moment,
     /// A service that the user named.
     Service,
     /// The machine, or Callweave.
@@ -58,8 +69,12 @@ impl Failure {
     pub fn blame(&self) -> Blame {
         use callweave_meaning::Error::{Disk, Network};
         match self {
-            Self::NoTarget { .. } => Blame::Target,
-            Self::Usage(_) | Self::Query(_) => Blame::Arguments,
+            Self::NoTarget { .. } | Self::NoSuch(_) => Blame::Target,
+            Self::Usage(_) | Self::Query(_) | Self::Notes(callweave_notes::Error::Refused(_)) => {
+                Blame::Arguments
+            }
+            Self::Forbidden(_) => Blame::Rights,
+            Self::Unavailable(_) | Self::Notes(callweave_notes::Error::Away(_)) => Blame::Moment,
             _ if self.is_expected() => Blame::Subject,
             Self::Ask(_) | Self::Model(Network { .. }) => Blame::Service,
             Self::Advisories(callweave_supply::advisories::Error::Service { .. }) => Blame::Service,
@@ -81,6 +96,7 @@ impl Failure {
             self,
             Self::NoTarget { .. }
                 | Self::Unanswerable(_)
+                | Self::NoSuch(_)
                 | Self::History(NoCommit(_) | NoMergeBase(_) | Diff(_))
         )
     }

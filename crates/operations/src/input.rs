@@ -8,7 +8,7 @@ use callweave_facts::decode;
 /// The coverage of a few million lines takes about half of this.
 const MOST_BYTES: u64 = 256 << 20;
 
-pub(crate) fn read_input(path: &str) -> Result<String, String> {
+pub fn read_input(path: &str) -> Result<String, String> {
     read_bytes(path).map(|it| decode(&it).into_owned())
 }
 

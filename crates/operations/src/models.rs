@@ -63,6 +63,12 @@ impl<'s> Models<'s> {
     }
 
     pub fn vectors(&self) -> Result<Option<Vectors>, Failure> {
+        self.embedder()?
+            .map(|it| Ok(Vectors::open(it, &vector_folder()?)?))
+            .transpose()
+    }
+
+    pub fn embedder(&self) -> Result<Option<Arc<dyn Embedder>>, Failure> {
         let embedder = match (self.name(Purpose::Embedding), &self.settings.model_url) {
             (None, Some(_)) if self.settings.model.is_none() => {
                 return Err(Failure::Usage(
@@ -77,7 +83,7 @@ impl<'s> Models<'s> {
             )),
             (Some(name), None) => loaded(&EMBEDDER, &name, || Ok(shelf()?.embedder(&name)?))?,
         };
-        Ok(Some(Vectors::open(embedder, &vector_folder()?)?))
+        Ok(Some(embedder))
     }
 
     pub fn reranker(&self) -> Result<Option<Arc<Reranker>>, Failure> {

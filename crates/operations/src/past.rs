@@ -42,7 +42,10 @@ impl Past {
 
 fn cache(session: &Session<'_>) -> Result<Cache, Failure> {
     session.graph()?;
-    Ok(Cache::beside(&session.project.index))
+    Ok(match &session.project.hosting {
+        Some(hosting) => hosting.snapshot.history(),
+        None => Cache::beside(&session.project.index),
+    })
 }
 
 impl From<Result<Option<History>, callweave_history::Error>> for Past {

@@ -5,9 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use callweave_facts::join_path;
+use callweave_history::Repository;
 use callweave_index::{Error, Graph, Index, Lease, Progress, Root, Silent, Warm};
 
 use crate::Failure;
+use crate::hosted::{Hosting, Peers};
 use crate::models::Models;
 use crate::settings::{Setting, Settings};
 use crate::settled::verdicts;
@@ -25,6 +27,9 @@ pub struct Project {
     /// Whether its calls count as usage.
     pub(crate) is_counted: bool,
     warm: Option<Arc<Warm>>,
+    /// Set if it is a commit on a team server, and no folder.
+    pub(crate) hosting: Option<Hosting>,
+    pub(crate) peers: Option<Arc<dyn Peers>>,
 }
 
 impl Project {
@@ -47,6 +52,8 @@ impl Project {
             agent: None,
             is_counted: true,
             warm: None,
+            hosting: None,
+            peers: None,
         })
     }
 
@@ -72,6 +79,30 @@ impl Project {
             is_counted: false,
             ..self
         }
+    }
+
+    /// Its answers then name the callers in other repositories.
+    pub fn among(self, peers: Arc<dyn Peers>) -> Self {
+        Self {
+            peers: Some(peers),
+            ..self
+        }
+    }
+
+    pub fn alone(self) -> Self {
+        Self {
+            peers: None,
+            ..self
+        }
+    }
+
+    /// For what compares versions of files.
+    pub(crate) fn repository(&self) -> Result<Option<Repository>, Failure> {
+        if self.hosting.as_ref().is_some_and(|it| !it.snapshot.has_git) {
+            let why = "the server has the latest commit alone, with no working tree or earlier files: give `review` a diff, or ask in a checkout";
+            return Err(Failure::Unanswerable(why.to_owned()));
+        }
+        Ok(Repository::open(&self.root)?)
     }
 
     pub fn root(&self) -> &Root {
@@ -107,6 +138,12 @@ impl Project {
         self.run(progress, |session| session.graph().map(drop))
     }
 
+    pub fn has_model(&self) -> bool {
+        Models::new(&self.settings)
+            .name(callweave_meaning::Purpose::Embedding)
+            .is_some()
+    }
+
     /// Embeds some more of the project, if a model is set, and says whether there is more to do.
     pub fn embed_some(&self) -> Result<bool, Failure> {
         let Some(vectors) = Models::new(&self.settings).vectors()? else {
@@ -139,7 +176,7 @@ impl Project {
             answer
         };
         match attempt() {
-            Err(Failure::Index(Error::Damaged(_))) => {
+            Err(Failure::Index(Error::Damaged(_))) if self.hosting.is_none() => {
                 self.index.discard(progress)?;
                 attempt()
             }
@@ -161,7 +198,18 @@ impl Session<'_> {
         if let Some(lease) = self.graph.get() {
             return Ok(lease.graph());
         }
-        let Project { index, warm, .. } = self.project;
+        let Project {
+            index,
+            warm,
+            hosting,
+            ..
+        } = self.project;
+        if let Some(hosting) = hosting {
+            return Ok(self
+                .graph
+                .get_or_init(|| hosting.snapshot.sealed.lease())
+                .graph());
+        }
         let lease = match warm {
             Some(warm) => warm.refresh(index, self.progress)?,
             None => index.refresh(self.progress)?.into(),

@@ -9,6 +9,7 @@ use callweave_index::{Graph, Progress};
 use callweave_notes::Notes;
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::hosted::Hosting;
 use crate::settled::verdicts;
 use crate::{Failure, Project};
 
@@ -51,6 +52,16 @@ fn of_metadata(files: impl IntoIterator<Item = impl AsRef<Path>>) -> u64 {
 impl Project {
     /// Brings the index up to date.
     pub fn state(&self, progress: &dyn Progress) -> Result<State, Failure> {
+        if let Some(Hosting { snapshot, desk }) = &self.hosting {
+            let code = digest([snapshot.root.path()]);
+            return Ok(State {
+                code,
+                commits: 0,
+                stage: 0,
+                notes: desk.notes_revision() as u64,
+                usage: 0,
+            });
+        }
         let files = self.run(progress, |session| Ok(of_graph(session.graph()?)))?;
         let settings = self.settings().into_iter().map(|it| it.value);
         let rules = format!(

@@ -1,13 +1,13 @@
 //! What the pages' forms store. Each is submitted to its own page, and becomes one operation of the catalogue.
 
-use callweave_operations::Failure;
 use callweave_operations::views::{Handle, Views};
+use callweave_operations::{Failure, Role};
 use maud::{Markup, html};
 use serde_json::json;
 
 use crate::views::{Page, View};
 use crate::visit::{Visit, call};
-use crate::{Query, Repository, widgets};
+use crate::{Call, Host, Query, Repository, widgets};
 
 const ACTION: &str = "action";
 /// The fields that a person types in, and so must get back if they cannot be stored.
@@ -33,6 +33,13 @@ impl Action {
         Self::SetStatus,
     ];
 
+    fn role(self) -> Role {
+        match self {
+            Self::Triage => Role::Admin,
+            _ => Role::Member,
+        }
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Remember => "remember",
@@ -52,7 +59,7 @@ pub(crate) fn form(
     content: Markup,
 ) -> Markup {
     html! {
-        @if !visit.is_report {
+        @if !visit.is_report && visit.repository.role >= action.role() {
             form.stack method="post" {
                 input type="hidden" name=(ACTION) value=(action.name());
                 @for (name, value) in hidden { input type="hidden" name=(name) value=(value); }
@@ -62,17 +69,35 @@ pub(crate) fn form(
     }
 }
 
-pub(crate) fn submit(repository: &Repository, form: &Query) -> Result<(), Failure> {
-    let project = repository.project()?.uncounted();
-    let views = Views {
-        project: &project,
-        progress: &*repository.tracker,
-    };
+pub(crate) fn submit(host: &dyn Host, name: &str, form: &Query) -> Result<(), Failure> {
     let action = Action::ALL
         .into_iter()
         .find(|it| Some(it.name()) == form.get(ACTION));
     let action = action
         .ok_or_else(|| Failure::Usage("this form is not known; load the page again".to_owned()))?;
+    let began = std::time::Instant::now();
+    let stored = host
+        .open(name, action.role())
+        .and_then(|it| store(&it, action, form));
+    let arguments = &serde_json::Value::from_iter(form.pairs().filter(|it| it.0 != ACTION));
+    let outcome = stored.as_ref().map(|()| "");
+    host.record(Call {
+        operation: action.name(),
+        repository: Some(name),
+        arguments,
+        role: action.role(),
+        took: began.elapsed(),
+        outcome,
+    });
+    stored
+}
+
+fn store(repository: &Repository, action: Action, form: &Query) -> Result<(), Failure> {
+    let project = repository.project()?.uncounted();
+    let views = Views {
+        project: &project,
+        progress: &*repository.tracker,
+    };
     // Browsers end the lines of a field with CRLF.
     let field = |name| form.get(name).unwrap_or_default().replace("\r\n", "\n");
     let line = form.number::<u32>("line").unwrap_or_default();

@@ -46,6 +46,8 @@ pub(crate) struct Frame<'f> {
     pub site: &'f Site,
     pub repository: Option<&'f Repository>,
     pub view: Option<&'static View>,
+    /// Of a page that is no repository's.
+    pub address: String,
     pub query: Query,
     /// The state that the page shows, if it is to follow changes.
     pub stamp: Option<String>,
@@ -94,6 +96,7 @@ impl<'f> Frame<'f> {
             site,
             repository: None,
             view: None,
+            address: "/".to_owned(),
             query: Query::default(),
             stamp: None,
             is_pending: false,
@@ -109,10 +112,10 @@ impl<'f> Frame<'f> {
             @if self.is_pending { noscript { meta http-equiv="refresh" content="2"; } }
         };
         let body = html! {
-            body.with-menu[self.repository.is_some()] {
+            body.with-menu[self.has_menu()] {
                 a.skip href="#main" { "Skip to the content" }
                 (self.top())
-                @if self.repository.is_some() { (self.menu()) }
+                @if self.has_menu() { (self.menu()) }
                 main #main tabindex="-1" data-state=[&self.stamp] data-pending[self.is_pending] data-bare[self.is_bare] {
                     header.heading {
                         @if let Some(above) = &page.above { (above) }
@@ -126,13 +129,17 @@ impl<'f> Frame<'f> {
         document(&format!("{} · {name}", page.title), head, body)
     }
 
+    fn has_menu(&self) -> bool {
+        self.repository.is_some() || self.site.host.viewer().is_some()
+    }
+
     fn top(&self) -> Markup {
         let is_search = self
             .view
             .is_some_and(|it| it.slug == views::search::VIEW.slug);
         html! {
             header.top {
-                @if self.repository.is_some() {
+                @if self.has_menu() {
                     button.plain.menu-button type="button" popovertarget="menu" aria-label="Menu" { "☰" }
                 }
                 a.brand href="/" aria-label="Callweave" { (brand()) }
@@ -156,8 +163,18 @@ impl<'f> Frame<'f> {
     fn menu(&self) -> Markup {
         html! {
             nav #menu popover aria-label="Pages" {
-                @if self.site.repositories.len() > 1 { a href="/" { "← All repositories" } }
-                @for group in Group::ALL {
+                @let viewer = self.site.host.viewer();
+                @if self.repository.is_some() && (viewer.is_some() || self.site.host.listed().is_ok_and(|it| it.len() > 1)) {
+                    a href="/" { "← All repositories" }
+                }
+                @if let Some(viewer) = viewer.filter(|_| self.repository.is_none()) {
+                    p { (viewer.name) }
+                    @for (address, title) in &viewer.links {
+                        a href=(address) aria-current=[(*address == self.address).then_some("page")] { (title) }
+                    }
+                    form method="post" action="/sign-out" { button.small { "Sign out" } }
+                }
+                @for group in Group::ALL.into_iter().filter(|_| self.repository.is_some()) {
                     p { (group.title()) }
                     @for view in VIEWS.iter().filter(|it| it.group == Some(group)) {
                         @let is_current = self.view.is_some_and(|it| it.slug == view.slug);
@@ -188,6 +205,39 @@ pub fn sign_in(problem: Option<&str>) -> String {
                 button.primary { "Sign in" }
             }
         },
+    )
+}
+
+/// `typed` is the last attempt. With `has_provider`, a second button leads to the identity provider.
+pub fn sign_in_to_team(problem: Option<&str>, typed: &Query, has_provider: bool) -> String {
+    // It stays at the page that was asked for, unless it comes from the provider's.
+    let action = problem
+        .filter(|_| typed.get("password").is_none())
+        .map(|_| "/");
+    alone(
+        "Sign in",
+        html! {
+            @if let Some(problem) = problem { p.callout.bad role="alert" { (crate::widgets::capitalised(problem)) } }
+            form.stack method="post" action=[action] {
+            label { "Organisation" input name="org" required autofocus value=[typed.get("org")] autocomplete="organization"; }
+                label { "Name" input name="user" value=[typed.get("user")] autocomplete="username"; }
+                label { "Password" input type="password" name="password" autocomplete="current-password"; }
+                div.row {
+                    button.primary { "Sign in" }
+                    @if has_provider { button formaction="/oidc/start" { "Use single sign-on" } }
+                }
+            }
+        },
+    )
+}
+
+/// Leads to the identity provider at once.
+pub fn onwards(address: &str) -> String {
+    let body = html! { body { main.alone { h1 { "Signing in" } p { a href=(address) { "Go on to your identity provider" } } } } };
+    document(
+        "Signing in · Callweave",
+        html! { (head()) meta http-equiv="refresh" content={ "0;url=" (address) }; },
+        body,
     )
 }
 

@@ -5,9 +5,11 @@
 //!
 //! A page is a file in `views/` and one line of `VIEWS`.
 
+pub mod console;
 mod drawing;
 mod forms;
 mod frame;
+mod host;
 mod kept;
 mod query;
 mod report;
@@ -19,8 +21,9 @@ mod views;
 mod visit;
 mod widgets;
 
-pub use frame::{ASSETS, Asset, refusal, sign_in};
+pub use frame::{ASSETS, Asset, onwards, refusal, sign_in, sign_in_to_team};
+pub use host::{Call, Folders, Host, Listed, Viewer};
 pub use query::Query;
 pub use report::Report;
-pub use repository::Repository;
+pub use repository::{Memory, Repository};
 pub use site::{Outcome, Site};

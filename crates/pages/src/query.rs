@@ -3,6 +3,9 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
+use callweave_operations::Failure;
+use serde_json::{Map, Value};
+
 #[derive(Clone, Default)]
 pub struct Query(Vec<(String, String)>);
 
@@ -26,11 +29,49 @@ impl Query {
         self.all(name).next()
     }
 
+    /// As the arguments that a schema describes. Text that is not of its argument's type stays text, for the operation
+    /// to refuse by name.
+    pub fn arguments(&self, schema: &Map<String, Value>) -> Result<Map<String, Value>, Failure> {
+        let mut arguments = Map::new();
+        for (name, text) in self.pairs() {
+            let kind = if ["max_tokens", "page"].contains(&name) {
+                Some("integer")
+            } else {
+                schema["properties"][name]["type"].as_str()
+            };
+            let value = match kind {
+                Some("boolean") if text.is_empty() => Value::Bool(true),
+                Some("boolean" | "integer" | "number") => {
+                    text.parse().unwrap_or_else(|_| text.into())
+                }
+                _ => text.into(),
+            };
+            match arguments.get_mut(name) {
+                Some(Value::Array(values)) if kind == Some("array") => values.push(value),
+                Some(_) => {
+                    return Err(Failure::Usage(format!(
+                        "`{}` is given twice",
+                        name.escape_debug()
+                    )));
+                }
+                None => drop(arguments.insert(
+                    name.to_owned(),
+                    if kind == Some("array") {
+                        vec![value].into()
+                    } else {
+                        value
+                    },
+                )),
+            }
+        }
+        Ok(arguments)
+    }
+
     pub(crate) fn number<T: FromStr>(&self, name: &str) -> Option<T> {
         self.get(name)?.trim().parse().ok()
     }
 
-    pub(crate) fn keeping(&self, is_kept: impl Fn(&str, &str) -> bool) -> Self {
+    pub fn keeping(&self, is_kept: impl Fn(&str, &str) -> bool) -> Self {
         Self(
             self.0
                 .iter()

@@ -1,15 +1,16 @@
 //! From an address to a page.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use callweave_operations::{Blame, Failure};
+use callweave_operations::{Blame, Failure, Role};
 
 use crate::frame::Frame;
 use crate::views::{self, Page, VIEWS, View};
 use crate::visit::{Halt, Visit};
-use crate::{Query, Repository, forms, verdicts, widgets};
+use crate::{Host, Listed, Query, Repository, forms, widgets};
 
 /// How long a page waits for its answers before it is sent without them. A person's attention lasts about as long.
 const PATIENCE: Duration = Duration::from_millis(1_500);
@@ -18,7 +19,7 @@ const PAUSE: Duration = Duration::from_millis(10);
 /// The repositories that a visitor may see.
 #[derive(Clone)]
 pub struct Site {
-    pub repositories: Vec<Arc<Repository>>,
+    pub host: Arc<dyn Host>,
 }
 
 pub enum Outcome {
@@ -46,34 +47,23 @@ pub(crate) fn begin<'r>(
 }
 
 impl Site {
-    pub fn named(&self, name: &str) -> Option<&Arc<Repository>> {
-        self.repositories.iter().find(|it| it.name == name)
-    }
-
-    /// Indexes every repository, then works out what the first pages show. It takes seconds for each.
-    pub fn prepare(&self) {
-        self.repositories.iter().for_each(|it| it.index());
-        for repository in &self.repositories {
-            if let Ok(visit) =
-                Visit::new(repository, &views::overview::VIEW, Query::default(), None)
-            {
-                match self.repositories.len() {
-                    1 => drop((visit.view.draw)(&visit)),
-                    _ => drop(verdicts::of(&visit)),
-                }
-            }
-        }
-    }
-
     pub fn home(&self, query: &Query) -> Outcome {
-        match &self.repositories[..] {
-            [only] => Outcome::Elsewhere(format!("/r/{}/overview", only.name)),
+        let listed = match self.host.listed() {
+            Ok(listed) => listed,
+            Err(failure) => return self.failed("Repositories", &failure),
+        };
+        match &listed[..] {
+            [only] if self.host.viewer().is_none() => {
+                Outcome::Elsewhere(format!("/r/{}/overview", only.name))
+            }
             _ => {
+                let stamp = Some(self.stamp_of(&listed));
                 let (page, is_pending) =
-                    views::repositories::draw(self, query, Instant::now() + PATIENCE);
+                    views::repositories::draw(self, listed, query, Instant::now() + PATIENCE);
                 Outcome::Page(
                     Frame {
                         is_pending,
+                        stamp,
                         ..Frame::around(self)
                     }
                     .draw(page),
@@ -83,40 +73,86 @@ impl Site {
         }
     }
 
+    /// Changes whenever the list of repositories may have.
+    pub fn state(&self) -> Outcome {
+        Outcome::Text(
+            self.host
+                .listed()
+                .map(|it| self.stamp_of(&it))
+                .unwrap_or_default(),
+        )
+    }
+
+    fn stamp_of(&self, listed: &[Listed]) -> String {
+        let mut hasher = DefaultHasher::new();
+        for it in listed {
+            let stamp = it
+                .standing
+                .as_ref()
+                .map_or_else(|| self.stamp(&it.name, Instant::now()), ToString::to_string);
+            (
+                &it.name,
+                stamp,
+                it.details.get("state").map(ToString::to_string),
+            )
+                .hash(&mut hasher);
+        }
+        format!("{:016x}", hasher.finish())
+    }
+
+    /// Empty for one that cannot be opened.
+    fn stamp(&self, name: &str, deadline: Instant) -> String {
+        let stamp = |it: Arc<Repository>| {
+            Some(
+                begin(&it, &views::overview::VIEW, Query::default(), deadline)
+                    .ok()?
+                    .stamp(),
+            )
+        };
+        self.host
+            .open(name, Role::Viewer)
+            .ok()
+            .and_then(stamp)
+            .unwrap_or_default()
+    }
+
     /// What is at `/r/NAME/SLUG`; with a form, what submitting it there leads to.
     pub fn page(&self, name: &str, slug: &str, query: Query, form: Option<Query>) -> Outcome {
-        let repository = self.named(name);
-        let view = VIEWS.iter().find(|it| it.slug == slug).copied();
         let deadline = Instant::now() + PATIENCE;
-        let (repository, view) = match (repository, view) {
-            (Some(repository), Some(view)) => (repository, view),
-            (Some(_), None) if slug.is_empty() => {
-                return Outcome::Elsewhere(format!("/r/{name}/overview"));
+        if slug == "state" {
+            return Outcome::Text(self.stamp(name, deadline));
+        }
+        let repository = match self.host.open(name, Role::Viewer) {
+            Ok(repository) => repository,
+            Err(failure) => return self.failed("Nothing to show", &failure),
+        };
+        let view = match VIEWS.iter().find(|it| it.slug == slug) {
+            Some(&view) => view,
+            None if slug.is_empty() => {
+                return Outcome::Elsewhere(format!("/r/{}/overview", repository.name));
             }
-            (Some(repository), None) if slug == "state" => {
-                let visit = begin(repository, &views::overview::VIEW, query, deadline);
-                return Outcome::Text(visit.map(|it| it.stamp()).unwrap_or_default());
-            }
-            _ => return self.nothing(),
+            None => return self.nothing(),
         };
         let mut frame = Frame {
-            repository: Some(repository),
+            repository: Some(&repository),
             view: Some(view),
             query: query.clone(),
             ..Frame::around(self)
         };
         if let Some(form) = form {
-            return match forms::submit(repository, &form) {
-                Ok(()) => {
-                    Outcome::Elsewhere(format!("/r/{name}/{}", forms::after(view, &query, &form)))
-                }
+            return match forms::submit(&*self.host, name, &form) {
+                Ok(()) => Outcome::Elsewhere(format!(
+                    "/r/{}/{}",
+                    repository.name,
+                    forms::after(view, &query, &form)
+                )),
                 Err(failure) => Outcome::Page(
                     frame.draw(forms::again(&form, &failure)),
                     Some(failure.blame()),
                 ),
             };
         }
-        let drawn = begin(repository, view, query, deadline).and_then(|visit| {
+        let drawn = begin(&repository, view, query, deadline).and_then(|visit| {
             let page = (view.draw)(&visit);
             (frame.stamp, frame.is_pending) = (Some(visit.stamp()), visit.is_pending());
             page
@@ -125,7 +161,7 @@ impl Site {
             Ok(page) => (page, None),
             Err(Halt::Pending) => {
                 (frame.is_pending, frame.is_bare) = (true, true);
-                (Page::new(view.title, widgets::working(repository)), None)
+                (Page::new(view.title, widgets::working(&repository)), None)
             }
             Err(Halt::Failed(failure)) => {
                 // It follows edits all the same, as one may mend the cause.
@@ -138,10 +174,11 @@ impl Site {
     }
 
     pub fn nothing(&self) -> Outcome {
-        let failure = Failure::Usage("there is no page at this address".to_owned());
-        Outcome::Page(
-            Frame::around(self).draw(Page::new("Not found", widgets::failed(&failure))),
-            Some(Blame::Target),
-        )
+        self.failed("Not found", &Failure::NoSuch("page"))
+    }
+
+    pub fn failed(&self, title: &str, failure: &Failure) -> Outcome {
+        let page = Page::new(title, widgets::failed(failure));
+        Outcome::Page(Frame::around(self).draw(page), Some(failure.blame()))
     }
 }

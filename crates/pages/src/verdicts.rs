@@ -8,6 +8,7 @@ use crate::views::{self, View};
 use crate::visit::{Halt, Visit};
 use crate::widgets::{Tone, badge, count, number, tally};
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub(crate) struct Verdict {
     pub tone: Tone,
     pub headline: String,

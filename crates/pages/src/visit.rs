@@ -84,7 +84,8 @@ impl<'v> Visit<'v> {
         query: Query,
         deadline: Option<Instant>,
     ) -> Result<Self, Failure> {
-        let project = repository.project()?.uncounted();
+        // Its answers are shared with other callers, so they must name no other repository.
+        let project = repository.project()?.uncounted().alone();
         Ok(Self {
             state: project.state(&*repository.tracker)?,
             project: project.into(),

@@ -88,9 +88,13 @@ fn within_files<'g>(graph: &'g Graph, files: &[FileId], rest: &str) -> Vec<Targe
         return files.iter().map(|&file| Target::File(file)).collect();
     }
     // `12 name`, as answers print a place, picks one of several symbols on a line.
-    if let Some((line, name)) = rest.split_once(' ').and_then(|it| Some((it.0.parse::<u32>().ok()?, it.1))) {
+    if let Some((line, name)) = rest
+        .split_once(' ')
+        .and_then(|it| Some((it.0.parse::<u32>().ok()?, it.1)))
+    {
         let all = files.iter().flat_map(|&it| graph.symbols(it));
-        let mut named = all.filter(|it| it.definition().line == line && it.qualified_name() == name);
+        let mut named =
+            all.filter(|it| it.definition().line == line && it.qualified_name() == name);
         if let Some(symbol) = named.next() {
             return vec![Target::Symbol(symbol)];
         }

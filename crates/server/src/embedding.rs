@@ -18,6 +18,9 @@ pub(crate) struct Embedding(Arc<Mutex<HashSet<Root>>>);
 impl Embedding {
     /// A failure ends the work until the next call, whose own answer reports it.
     pub fn resume(&self, project: Project) {
+        if !project.has_model() {
+            return;
+        }
         let busy = Arc::clone(&self.0);
         let root = project.root().clone();
         if busy

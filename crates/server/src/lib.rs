@@ -3,6 +3,7 @@
 //! Internal to Callweave, with no stable interface. This crate holds no analysis, and is the only one
 //! that is asynchronous.
 
+mod calls;
 mod embedding;
 mod http;
 mod mcp;

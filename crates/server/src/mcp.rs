@@ -2,27 +2,20 @@
 
 use std::io;
 use std::path::PathBuf;
-use std::pin::pin;
-use std::sync::Arc;
-use std::time::Duration;
 
 use callweave_operations::{CATALOGUE, Entry, Failure, Toolset};
+use callweave_team::Remote;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
     GetPromptResponse, Implementation, JsonObject, ListPromptsResult, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use crate::embedding::Embedding;
-use crate::projects::Projects;
-use crate::tools::{self, Invocation};
-use crate::turns::Turns;
-use crate::{STACK_BYTES, prompts};
-
-/// Clients give up on a call after 30 to 60 seconds.
-const PATIENCE: Duration = Duration::from_secs(20);
+use crate::calls::Calls;
+use crate::projects::{self, Among, Anywhere};
+use crate::{STACK_BYTES, prompts, tools};
 
 const INSTRUCTIONS: &str = "\
 Callweave knows this project's symbols and the calls between them, in all the common \
@@ -43,6 +36,8 @@ pub struct Options {
     pub folder: Option<PathBuf>,
     /// Served besides [`Toolset::Core`].
     pub toolsets: Vec<Toolset>,
+    /// A team server's address.
+    pub remote: Option<String>,
 }
 
 /// Serves until the input closes.
@@ -51,17 +46,23 @@ pub fn serve_stdio(options: Options) -> io::Result<()> {
         .enable_time()
         .thread_stack_size(STACK_BYTES)
         .build()?;
-    let server = Server {
-        toolsets: options.toolsets,
-        projects: Projects::around(options.folder),
-        turns: Arc::default(),
-        embedding: Embedding::default(),
-    };
+    let remote = options
+        .remote
+        .as_deref()
+        .map(Remote::new)
+        .transpose()
+        .map_err(io::Error::other)?;
+    let (projects, calls) = (Anywhere::new(options.folder, remote), Calls::default());
     // What goes wrong here goes wrong again in the first call, where the client can be told.
-    if let Ok((project, tracker)) = server.projects.open(None) {
-        let embedding = server.embedding.clone();
+    if let Ok((project, tracker)) = projects.open(None) {
+        let embedding = calls.embedding.clone();
         runtime.spawn_blocking(move || project.warm(&*tracker).map(|()| embedding.resume(project)));
     }
+    let server = Server {
+        toolsets: options.toolsets,
+        projects: Projects::Anywhere(projects),
+        calls,
+    };
     let served = runtime.block_on(async {
         match server.serve(rmcp::transport::stdio()).await {
             Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
@@ -74,12 +75,16 @@ pub fn serve_stdio(options: Options) -> io::Result<()> {
     served
 }
 
+pub(crate) enum Projects {
+    Anywhere(Anywhere),
+    Among(Among),
+}
+
 pub(crate) struct Server {
     /// Served besides [`Toolset::Core`].
     pub toolsets: Vec<Toolset>,
     pub projects: Projects,
-    pub turns: Arc<Turns>,
-    pub embedding: Embedding,
+    pub calls: Calls,
 }
 
 impl Server {
@@ -90,43 +95,45 @@ impl Server {
             .filter(move |entry| entry.toolset.is_some_and(is_served))
     }
 
+    fn tools(&self) -> Vec<Tool> {
+        let (hint, has_team) = match &self.projects {
+            Projects::Anywhere(Anywhere { remote: None, .. }) => (
+                "Absolute path of the project, if not the one that the server started in",
+                false,
+            ),
+            Projects::Anywhere(_) => (
+                "Absolute path of another project; or a repository of the team by name, or `team` for its copy of this one",
+                true,
+            ),
+            Projects::Among(it) => (
+                "Name of the repository, if the server has several",
+                it.visitor.is_some(),
+            ),
+        };
+        self.entries()
+            .map(|it| tools::describe(it, hint))
+            .chain(has_team.then(tools::across))
+            .collect()
+    }
+
+    /// `None` if there is no such tool.
     async fn answer(
         &self,
-        entry: &Entry,
+        tool: &str,
         arguments: JsonObject,
         agent: String,
-    ) -> Result<String, Failure> {
-        let Invocation {
-            request,
-            root,
-            format,
-        } = Invocation::parse(entry, arguments)?;
-        let (project, tracker) = self.projects.open(root.as_deref())?;
-        let project = project.asked_by(agent);
-        let progress = Arc::clone(&tracker);
-        let embedding = self.embedding.clone();
-        // Work that has begun runs to its end, even if this future is dropped.
-        let mut work = pin!(async {
-            let turn = self.turns.take(project.root()).await;
-            let work = tokio::task::spawn_blocking(move || {
-                let reply = request.answer(&project, format, &*progress);
-                embedding.resume(project);
-                drop(turn);
-                reply
-            });
-            work.await
-        });
-        loop {
-            match tokio::time::timeout(PATIENCE, &mut work).await {
-                Ok(Ok(reply)) => return Ok(reply?.text),
-                Ok(Err(crash)) => return Err(Failure::Crashed(crash.to_string())),
-                Err(_) => {
-                    if let Some(state) = tracker.describe() {
-                        return Ok(format!("Still indexing ({state}). Call again shortly."));
-                    }
-                }
+    ) -> Option<Result<String, Failure>> {
+        let entry = || self.entries().find(|it| it.name == tool);
+        Some(match (&self.projects, tool) {
+            (Projects::Anywhere(it), "across") => {
+                it.forward(it.remote.clone()?, "across", arguments).await
             }
-        }
+            (Projects::Among(it), "across") => {
+                projects::across(it.visitor.clone()?, arguments).await
+            }
+            (Projects::Anywhere(it), _) => it.answer(&self.calls, entry()?, arguments, agent).await,
+            (Projects::Among(it), _) => it.answer(&self.calls, entry()?, arguments, agent).await,
+        })
     }
 }
 
@@ -163,11 +170,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(
-            self.entries()
-                .map(|it| tools::describe(it, self.projects.hint()))
-                .collect(),
-        ))
+        Ok(ListToolsResult::with_all_items(self.tools()))
     }
 
     async fn call_tool(
@@ -175,24 +178,26 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(entry) = self.entries().find(|entry| entry.name == request.name) else {
-            let names: Vec<&str> = self.entries().map(|entry| entry.name).collect();
-            let message = format!(
-                "no tool `{}`; this server has {}",
-                request.name,
-                names.join(", ")
-            );
-            return Err(ErrorData::invalid_params(message, None));
-        };
         let text = |text: String| vec![ContentBlock::text(text)];
         // Without a session, a client that uses the handshake is given the library's own name.
         let client = context.client_info().filter(|it| {
-            matches!(self.projects, Projects::Anywhere { .. }) || *it != Implementation::default()
+            matches!(self.projects, Projects::Anywhere(_)) || *it != Implementation::default()
         });
         let agent = client.map_or("an agent".to_owned(), |it| it.name);
-        let answer = self.answer(entry, request.arguments.unwrap_or_default(), agent);
+        let answer = self.answer(&request.name, request.arguments.unwrap_or_default(), agent);
         let Some(answer) = context.ct.run_until_cancelled(answer).await else {
             return Err(ErrorData::internal_error("the call was cancelled", None));
+        };
+        let Some(answer) = answer else {
+            let names = Vec::from_iter(self.tools().into_iter().map(|it| it.name));
+            return Err(ErrorData::invalid_params(
+                format!(
+                    "no tool `{}`; this server has {}",
+                    request.name,
+                    names.join(", ")
+                ),
+                None,
+            ));
         };
         let result = match answer {
             Ok(answer) => CallToolResult::success(text(answer)),

@@ -23,6 +23,16 @@ pub(crate) fn describe(entry: &Entry, root_hint: &str) -> Tool {
     Tool::new(entry.name, description.summary, description.schema).with_annotations(annotations)
 }
 
+/// The team's one tool.
+pub(crate) fn across() -> Tool {
+    let entry = callweave_team::Entry::named("across").expect("the team has it");
+    let mut description = entry.describe();
+    description.schema["properties"]["page"] = json!({ "type": "integer" });
+    description.schema["properties"]["max_tokens"] = json!({ "type": "integer" });
+    Tool::new(entry.name, description.summary, description.schema)
+        .with_annotations(ToolAnnotations::new().read_only(true))
+}
+
 /// A tool call, with the arguments that every tool has taken out.
 pub(crate) struct Invocation {
     pub request: Box<dyn Request>,

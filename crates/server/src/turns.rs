@@ -22,6 +22,8 @@ impl Turns {
 
     fn of(&self, root: &Root) -> Arc<Semaphore> {
         let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        // Snapshots come and go.
+        all.retain(|_, it| Arc::strong_count(it) > 1);
         let new = || Arc::new(Semaphore::new(MOST_AT_ONCE));
         all.entry(root.clone()).or_insert_with(new).clone()
     }

@@ -22,6 +22,17 @@ pub enum Ecosystem {
 }
 
 impl Ecosystem {
+    pub const ALL: [Self; 8] = [
+        Self::Go,
+        Self::Npm,
+        Self::PyPi,
+        Self::Cargo,
+        Self::Packagist,
+        Self::RubyGems,
+        Self::NuGet,
+        Self::Maven,
+    ];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Go => "Go",

@@ -26,6 +26,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use guards::{Access, Guard};
+pub use requests::{Outgoing, last_fixed_segment, may_serve};
 pub use route::{ANONYMOUS, ANY, COMMAND, Handler, Route, TOOL};
 pub use routers::MOST_ROUTES;
 pub use table::{Routes, is_route_query};

@@ -545,23 +545,52 @@ fn a_report_is_one_file_that_needs_nothing_else() {
 
 #[test]
 fn symbols_that_share_a_line_are_told_apart() {
-    let scratch = Scratch::new(&[("a.js", "function first() {} function second() {}\nfunction third() { second(); }\n")]);
+    let scratch = Scratch::new(&[(
+        "a.js",
+        "function first() {} function second() {}\nfunction third() { second(); }\n",
+    )]);
     let served = scratch.serve();
-    assert_has(&served.page("show?file=a.js&name=second&line=1"), "<h1>second</h1>");
-    assert_has(&text(&served.page("impact?file=a.js&name=second&line=1")), "third");
-    served.submit("notes", &[("action", "remember"), ("file", "a.js"), ("name", "second"), ("line", "1"), ("text", "Its own")]);
-    assert_eq!(scratch.json(&["recall"])["notes"][0]["on"]["name"], "second");
+    assert_has(
+        &served.page("show?file=a.js&name=second&line=1"),
+        "<h1>second</h1>",
+    );
+    assert_has(
+        &text(&served.page("impact?file=a.js&name=second&line=1")),
+        "third",
+    );
+    served.submit(
+        "notes",
+        &[
+            ("action", "remember"),
+            ("file", "a.js"),
+            ("name", "second"),
+            ("line", "1"),
+            ("text", "Its own"),
+        ],
+    );
+    assert_eq!(
+        scratch.json(&["recall"])["notes"][0]["on"]["name"],
+        "second"
+    );
     assert_eq!(scratch.callers("a.js:1 second"), ["a.js:2"]);
 }
 
 #[test]
 fn every_link_of_a_documents_outline_opens() {
-    let scratch = Scratch::new(&[("api.yml", "info:\n  title: a\npaths:\n  /a:\n    get: {}\n"), ("a.md", "# One\n\n## Two\n\n## Two\n")]);
+    let scratch = Scratch::new(&[
+        ("api.yml", "info:\n  title: a\npaths:\n  /a:\n    get: {}\n"),
+        ("a.md", "# One\n\n## Two\n\n## Two\n"),
+    ]);
     let served = scratch.serve();
     for file in ["api.yml", "a.md"] {
-        let items = Vec::from_iter(addresses(&served.page(&format!("show?file={file}"))).filter(|it| it.contains("target=")));
+        let items = Vec::from_iter(
+            addresses(&served.page(&format!("show?file={file}")))
+                .filter(|it| it.contains("target=")),
+        );
         assert!(items.len() >= 2, "{items:?}");
-        items.iter().for_each(|it| assert_has(&served.page(it), "class=\"source\""));
+        items
+            .iter()
+            .for_each(|it| assert_has(&served.page(it), "class=\"source\""));
     }
 }
 
@@ -572,5 +601,10 @@ fn a_moved_file_shows_only_what_changed_in_it() {
     scratch.git("mv old.py new.py");
     scratch.replace("new.py", "value_9 = 9", "value_9 = 90");
     let page = text(&scratch.serve().page("review"));
-    ["new.py moved from old.py+1 −1", "old.py moved to new.py+0 −0"].iter().for_each(|it| assert_has(&page, it));
+    [
+        "new.py moved from old.py+1 −1",
+        "old.py moved to new.py+0 −0",
+    ]
+    .iter()
+    .for_each(|it| assert_has(&page, it));
 }

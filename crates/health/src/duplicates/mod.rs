@@ -124,3 +124,12 @@ fn drop_nested<'g>(functions: &[Function<'g>], clusters: &mut Vec<Vec<Alike>>) {
     }
     clusters.retain(has_copies);
 }
+
+/// Each function that is worth comparing, with its lines, and a hash that its copies share if they differ only in
+/// layout, comments and the names of variables.
+pub fn prints(graph: &Graph) -> Vec<(Symbol<'_>, u32, u64)> {
+    let functions = functions_of(graph, false).into_iter();
+    functions
+        .map(|it| (it.symbol, it.lines, it.print.meaning))
+        .collect()
+}

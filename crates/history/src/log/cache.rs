@@ -33,6 +33,18 @@ impl Cache {
         }
     }
 
+    /// In a folder that only Callweave writes to, and from which it may be carried to another machine.
+    pub fn portable(folder: PathBuf) -> Self {
+        Self {
+            folder,
+            identity: FORMAT.into(),
+        }
+    }
+
+    pub fn file(&self) -> PathBuf {
+        self.folder.join(FILE)
+    }
+
     fn checksum(&self, body: &[u8]) -> [u8; 8] {
         xxh3_64_with_seed(body, self.identity).to_le_bytes()
     }

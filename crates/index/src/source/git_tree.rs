@@ -13,6 +13,7 @@ use crate::{Error, Root, open_git};
 pub struct GitTree {
     repository: ThreadSafeRepository,
     entries: BTreeMap<String, (EntryKind, ObjectId)>,
+    obeys_own_rules: bool,
 }
 
 impl GitTree {
@@ -36,14 +37,24 @@ impl GitTree {
         Ok(Self {
             repository: repository.into_sync(),
             entries,
+            obeys_own_rules: true,
         })
+    }
+
+    /// It then also lists what its [`IGNORE_FILE`] leaves out.
+    pub fn without_own_rules(self) -> Self {
+        Self {
+            obeys_own_rules: false,
+            ..self
+        }
     }
 }
 
 impl Source for GitTree {
     fn list(&self) -> io::Result<Vec<SourceFile>> {
         let repository = self.repository.to_thread_local();
-        let own = ignores::own_rules(&self.read(IGNORE_FILE).unwrap_or_default())?;
+        let rules = self.read(IGNORE_FILE).ok().filter(|_| self.obeys_own_rules);
+        let own = ignores::own_rules(&rules.unwrap_or_default())?;
         let mut files = Vec::with_capacity(self.entries.len());
         for (path, &(kind, id)) in &self.entries {
             let mut file = SourceFile {

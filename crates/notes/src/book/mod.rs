@@ -112,6 +112,15 @@ impl<'s> Book<'s> {
     }
 
     /// Oldest first.
+    pub fn decisions(&self) -> Result<Vec<Decision>, Error> {
+        self.select("ORDER BY decided, id", &[])
+    }
+
+    pub fn decide(&self, decision: &Decision) -> Result<(), Error> {
+        self.insert(decision).map(drop)
+    }
+
+    /// Oldest first.
     pub fn events(&self, subject: Id) -> Result<Vec<Event>, Error> {
         self.select("WHERE subject = $1 ORDER BY created, id", &[value(subject)])
     }

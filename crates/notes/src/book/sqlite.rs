@@ -63,7 +63,14 @@ impl Notes {
     ) -> Result<Vec<T>, Error> {
         let run = || {
             let mut statement = self.connection.prepare_cached(&query.replace('$', "?"))?;
-            let rows = statement.query_map(params_from_iter(parameters.iter().map(bound)), read)?;
+            let rows = statement.query_map(
+                params_from_iter(
+                    parameters
+                        .iter()
+                        .map(|it| rusqlite::types::ToSqlOutput::Borrowed(bound(it))),
+                ),
+                read,
+            )?;
             rows.collect::<rusqlite::Result<_>>()
         };
         run().map_err(|it| self.failure(it))

@@ -47,7 +47,7 @@ pub(crate) fn is_committed(repository: Option<&Repository>, record: &Record) -> 
 impl Binding {
     pub fn on<'g>(project: &Project, graph: &'g Graph, nodes: &[Node<'g>]) -> Self {
         let register = Register::of(graph);
-        let repository = LazyCell::new(|| Repository::open(&project.root).ok().flatten());
+        let repository = LazyCell::new(|| project.repository().ok().flatten());
         let decisions = register
             .binding_on(graph, nodes)
             .into_iter()

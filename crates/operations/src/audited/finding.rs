@@ -7,7 +7,7 @@ use callweave_facts::FileId;
 use callweave_health::Level;
 use callweave_impact::{Node, Walker};
 use callweave_index::Graph;
-use callweave_notes::{Notes, Triage};
+use callweave_notes::Triage;
 use callweave_security::{Finding, Hit, Rule, Scan, Severity, findings, scan};
 use serde::Serialize;
 
@@ -24,7 +24,7 @@ const MOST_ROUTES_SHOWN: usize = 4;
 /// The verdict that takes an earlier one back.
 pub(crate) const OPEN: &str = "open";
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, serde::Deserialize)]
 pub(crate) struct Reported {
     pub file: String,
     pub line: u32,
@@ -47,21 +47,21 @@ pub(crate) struct Reported {
     pub identity: String,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, serde::Deserialize)]
 pub(crate) struct Place {
     pub file: String,
     pub line: u32,
     pub text: String,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, serde::Deserialize)]
 pub(crate) struct Entrance {
     pub method: String,
     pub path: String,
     pub guarded: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, serde::Deserialize)]
 pub(crate) struct Suppression {
     /// `comment`, or the verdict of a triage.
     pub kind: String,
@@ -73,17 +73,14 @@ pub(crate) struct Suppression {
 pub(crate) struct Auditor {
     pub rules: Vec<Rule>,
     decided: BTreeMap<String, Triage>,
+    snapshot: Option<std::sync::Arc<crate::hosted::Snapshot>>,
     /// Why earlier triage is not taken into account.
     pub notice: Option<String>,
 }
 
 impl Auditor {
     pub fn new(project: &Project, graph: &Graph, scope: Scope) -> Result<Self, Failure> {
-        let notes = project
-            .notes_folder()
-            .and_then(|it| Ok(Notes::open_existing(&it)?));
-        let decided =
-            notes.and_then(|it| Ok(it.map(|it| it.triage()).transpose()?.unwrap_or_default()));
+        let decided = project.triage();
         Ok(Self {
             rules: rules_of(project, graph, scope)?,
             notice: decided
@@ -91,13 +88,54 @@ impl Auditor {
                 .err()
                 .map(|it| format!("triage is left out: {it}")),
             decided: decided.unwrap_or_default(),
+            snapshot: project.hosting.as_ref().map(|it| it.snapshot.clone()),
         })
     }
 
     /// The scan is left without its hits.
     pub fn audit(&self, graph: &Graph, files: &[FileId]) -> (Vec<Reported>, Scan) {
         let mut scan = scan(graph, &self.rules, files);
-        (self.report(graph, std::mem::take(&mut scan.hits)), scan)
+        let mut found = self.report(graph, std::mem::take(&mut scan.hits));
+        // A snapshot's text is masked, so its secrets are known only from when it was made.
+        let secrets = self
+            .snapshot
+            .iter()
+            .flat_map(|it| &it.cargo.secrets)
+            .filter(|it| {
+                self.rules.iter().any(|rule| rule.id == it.rule)
+                    && graph
+                        .files()
+                        .find_listed(&it.file)
+                        .is_some_and(|it| files.contains(&it))
+            });
+        for secret in secrets {
+            found.retain(|it| {
+                (&it.file, it.line, &it.rule) != (&secret.file, secret.line, &secret.rule)
+            });
+            let mut secret = secret.clone();
+            secret.suppression = self.suppression(&secret.fingerprint, secret.suppression.take());
+            found.insert(
+                found.partition_point(|it| it.severity >= secret.severity),
+                secret,
+            );
+        }
+        (found, scan)
+    }
+
+    /// On a team server, a comment counts only once it is approved.
+    fn suppression(
+        &self,
+        fingerprint: &str,
+        commented: Option<Suppression>,
+    ) -> Option<Suppression> {
+        let counts = |it: &Suppression| {
+            self.snapshot
+                .as_ref()
+                .is_none_or(|snapshot| snapshot.approves_comment(fingerprint, &it.reason))
+        };
+        commented
+            .filter(counts)
+            .or_else(|| self.triaged(fingerprint))
     }
 
     /// The gravest first; of those, the ones that a request reaches, and with no guard.
@@ -163,7 +201,7 @@ impl Auditor {
                 author: None,
                 date: None,
             });
-        let triaged = self.triaged(&fingerprint);
+        let suppression = self.suppression(&fingerprint, commented);
         let cards = (!rule.code.is_empty()).then(|| routes_to(walker, hit.file, hit.line));
         let mut routes: Vec<Entrance> = cards
             .into_iter()
@@ -187,7 +225,7 @@ impl Auditor {
             fingerprint,
             flow: hit.flow.iter().map(|it| place(it.file, it.line)).collect(),
             routes,
-            suppression: commented.or(triaged),
+            suppression,
             committed: None,
             identity: hit.identity,
         }

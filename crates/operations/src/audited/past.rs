@@ -1,6 +1,6 @@
 //! The secrets that past commits hold.
 
-use callweave_history::{BlobExtent, BlobLimits, Repository, past_files};
+use callweave_history::{BlobExtent, BlobLimits, past_files};
 use callweave_security::secrets::Finder;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -19,7 +19,7 @@ const LIMITS: BlobLimits = BlobLimits {
 };
 
 /// Where a value was first committed.
-#[derive(Serialize)]
+#[derive(Clone, Serialize, serde::Deserialize)]
 pub(crate) struct Committed {
     pub commit: String,
     pub date: String,
@@ -36,7 +36,7 @@ impl Auditor {
         found: &mut Vec<Reported>,
     ) -> Result<BlobExtent, Failure> {
         let (root, graph) = (&session.project.root, session.graph()?);
-        if Repository::open(root)?.is_none() {
+        if session.project.repository()?.is_none() {
             return Err(Failure::Usage(
                 "this is not a git repository, so it has no history".to_owned(),
             ));

@@ -65,6 +65,15 @@ pub(crate) fn rules_of(
             problem,
         })?;
         own_ids.push(rule.id.clone());
+        let replaces = BUILT_IN.iter().any(|it| it.0 == rule.id);
+        if replaces
+            && project
+                .hosting
+                .as_ref()
+                .is_some_and(|it| !it.snapshot.approves_rule(graph, path))
+        {
+            continue;
+        }
         rules.retain(|it| it.id != rule.id);
         rules.push(rule);
     }

@@ -5,6 +5,7 @@ pub(crate) mod comments;
 mod home;
 mod places;
 pub(crate) mod text;
+mod triage;
 mod view;
 
 use callweave_index::words::Counter;
@@ -27,6 +28,9 @@ impl Project {
         &self,
         work: impl FnOnce(&Book<'_>) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
+        if let Some(hosting) = &self.hosting {
+            return hosting.read_book(work);
+        }
         let notes = Notes::open_existing(&self.notes_folder()?)?;
         let read = notes.map(|it| it.read_book(words, work)).transpose()?;
         Ok(read.flatten().unwrap_or_default())
@@ -36,7 +40,10 @@ impl Project {
         &self,
         work: impl FnOnce(&Book<'_>) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        self.notes_to_keep()?.write_book(words, work)
+        match &self.hosting {
+            Some(hosting) => hosting.in_book(true, work),
+            None => self.notes_to_keep()?.write_book(words, work),
+        }
     }
 }
 

@@ -77,6 +77,10 @@ pub(crate) fn shortened(text: &str, most: usize) -> String {
 }
 
 pub(crate) fn author(project: &Project, given: Option<&str>) -> Result<String, Failure> {
+    if let Some(person) = project.hosting.as_ref().map(|it| it.desk.person()) {
+        let agent = optional_line("author's name", project.agent.as_deref(), MOST_NAME_BYTES)?;
+        return Ok(agent.map_or(person.to_owned(), |it| format!("{person}, through {it}")));
+    }
     if let Some(name) = optional_line(
         "author's name",
         given.or(project.agent.as_deref()),

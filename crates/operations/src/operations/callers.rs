@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::answer::{Answer, Card, Inbound, Mention, Page, count};
 use crate::catalogue::Operation;
+use crate::hosted::Elsewhere;
 use crate::session::Session;
 use crate::targets::{Others, choose_symbol};
 use crate::{Failure, Toolset};
@@ -31,6 +32,8 @@ pub(super) struct Called {
     uses_as_value: usize,
     overrides: Vec<Mention>,
     other_matches: Others,
+    #[serde(flatten)]
+    elsewhere: Elsewhere,
 }
 
 impl Operation for Callers {
@@ -50,6 +53,7 @@ impl Operation for Callers {
                 .count(),
             overrides: Mention::all(symbol.overrides()),
             other_matches,
+            elsewhere: Elsewhere::of(session.project, [symbol]),
         })
     }
 }
@@ -60,6 +64,7 @@ impl Answer for Called {
         self.other_matches.write(page);
         page.gap();
         self.inbound.write(page, 1);
+        self.elsewhere.write(page, 1);
         if self.uses_as_value > 0 {
             let (places, more) = (
                 count(self.uses_as_value, "place"),

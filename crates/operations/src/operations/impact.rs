@@ -16,6 +16,7 @@ use crate::answer::{
 };
 use crate::catalogue::Operation;
 use crate::documents::{Documented, Label, USE_HEADINGS};
+use crate::hosted::Elsewhere;
 use crate::measured::{Coverage, Measured};
 use crate::noted::Attached;
 use crate::session::Session;
@@ -75,6 +76,8 @@ pub(super) struct Reach {
     notes: Attached,
     #[serde(flatten)]
     blind_spots: BlindSpots,
+    #[serde(flatten)]
+    elsewhere: Elsewhere,
     /// What else may call it unseen.
     cautions: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -217,6 +220,7 @@ impl Operation for Impact {
             blind_spots: BlindSpots::of(graph, None),
             decisions: Binding::on(session.project, graph, &seeds),
             notes: Attached::to_code(session.project, graph, &seeds),
+            elsewhere: Elsewhere::of(session.project, seeds.iter().filter_map(|it| it.symbol)),
             cautions,
             notice: measured.notice(),
             is_code: !seeds.is_empty() || !documented.has_any(),
@@ -392,7 +396,11 @@ impl Answer for Reach {
             .iter()
             .all(|it| it.evidence > Evidence::Inferred || matches!(it.kind, SiteKind::Text(_)));
         if found_none && self.dispatch.is_empty() {
-            page.line("no uses found");
+            page.line(if self.elsewhere.is_empty() {
+                "no uses found"
+            } else {
+                "no uses found in this repository"
+            });
         }
         let sites: Vec<&Site> = self.sites.iter().collect();
         for sites in sites.chunk_by(|a, b| heading(a) == heading(b)) {
@@ -401,6 +409,7 @@ impl Answer for Reach {
             write_sites(page, sites, divisor);
         }
         self.dispatch.write_senders(page, 2);
+        self.elsewhere.write(page, 2);
         page.gap();
         RouteCard::write_row(page, &self.routes, FURTHER_DIVISOR);
         for at_distance in self.dependents.chunk_by(|a, b| {

@@ -28,6 +28,7 @@ mod supply;
 mod tour;
 mod trace;
 
+pub(crate) use health::trends::point_of_head;
 pub(crate) use review::sides_of;
 pub use status::skip_phrase;
 

@@ -95,6 +95,18 @@ impl Operation for Status {
 
     fn run(&self, session: &Session<'_>) -> Result<Report, Failure> {
         let (files, project) = (session.graph()?.files(), session.project);
+        // A server's own folders are nothing to its users.
+        let above = project
+            .hosting
+            .as_ref()
+            .and_then(|_| project.root.path().parent());
+        let shown = |path: &std::path::Path| {
+            above
+                .and_then(|it| path.strip_prefix(it).ok())
+                .unwrap_or(path)
+                .display()
+                .to_string()
+        };
         let mut languages: BTreeMap<Language, Totals> = BTreeMap::new();
         for (_, file) in files.iter() {
             let Some(language) = file.language else {
@@ -123,9 +135,9 @@ impl Operation for Status {
         let mut by_role: Vec<&File> = files.iter().map(|(_, file)| file).collect();
         by_role.sort_by_key(|file| file.role);
         Ok(Report {
-            root: project.root.path().display().to_string(),
+            root: shown(project.root.path()),
             index: Stored {
-                folder: project.index.folder().display().to_string(),
+                folder: shown(project.index.folder()),
                 bytes: project.index.bytes(),
             },
             files: Files {

@@ -21,7 +21,7 @@ use toml::{Table, Value};
 use crate::Failure;
 use crate::answer::count;
 
-const FILE_NAME: &str = "callweave.toml";
+pub(crate) const FILE_NAME: &str = "callweave.toml";
 /// About a page: enough for a function and its neighbours, and cheap enough to ask for often.
 const DEFAULT_MAX_TOKENS: usize = 2_000;
 

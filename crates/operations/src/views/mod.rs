@@ -62,7 +62,9 @@ impl Views<'_> {
     /// A target that means the symbol and no other, if it is still there.
     pub fn target_of(self, handle: &Handle) -> Result<Option<String>, Failure> {
         let find = |session: &crate::session::Session<'_>| {
-            Ok(handle.find(session.graph()?).map(|it| format!("./{}", crate::answer::Mention::of(it))))
+            Ok(handle
+                .find(session.graph()?)
+                .map(|it| format!("./{}", crate::answer::Mention::of(it))))
         };
         self.project.run(self.progress, find)
     }

@@ -151,7 +151,9 @@ fn draw(visit: &Visit<'_>) -> Drawn {
         picture(it, &target, &query)
     });
     let drawn = match drawn {
-        Err(Halt::Failed(failure)) => return Ok(Page::new(VIEW.title, html! { (ask) (w::failed(&failure)) })),
+        Err(Halt::Failed(failure)) => {
+            return Ok(Page::new(VIEW.title, html! { (ask) (w::failed(&failure)) }));
+        }
         drawn => drawn?,
     };
     let (centre, picture) = &*drawn;

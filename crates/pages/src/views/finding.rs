@@ -120,6 +120,8 @@ fn triage(visit: &Visit<'_>, finding: &Finding) -> Markup {
             @if finding.suppression.is_some() { p { (security::suppression(finding)) } }
             @if is_by_comment {
                 p.quiet { "To open it again, remove the comment from the code." }
+        } @else if visit.repository.role < callweave_operations::Role::Admin {
+            p.quiet { "An admin of this repository can set it aside, or open it again." }
             } @else {
                 (form(visit, Action::Triage, &[("id", &finding.fingerprint)], html! {
                     @if finding.suppression.is_some() {

@@ -49,7 +49,7 @@ fn draw(visit: &Visit<'_>) -> Drawn {
         Pager::new(visit, "page", found.notes.len(), NOTES_TO_A_PAGE).open_ended(found.more);
     let body = html! {
         (w::notices(&found.notice))
-        div.card { (w::note_form(visit, &[])) }
+        @if visit.repository.role >= callweave_operations::Role::Member { div.card { (w::note_form(visit, &[])) } }
         div.controls {
             (w::tabs(visit, "only", &[("", "All"), ("stale", "Whose code has changed")]))
             @if !stale { (w::filter(visit, "Find", &[("has", "Words")])) }

@@ -79,7 +79,7 @@ fn draw(visit: &Visit<'_>, of_prose: bool) -> Drawn {
                 }
             }))
         }
-        @if !of_prose { (settings(visit)) }
+        @if !of_prose && !visit.project.is_hosted() { (settings(visit)) }
     };
     let lead = format!(
         "{}. Each one's page says what it refers to, and which references are broken.",

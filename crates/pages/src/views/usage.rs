@@ -45,6 +45,10 @@ impl Answer for Counts {
 }
 
 fn draw(visit: &Visit<'_>) -> Drawn {
+    if visit.project.is_hosted() {
+        let body = html! { div.empty { p { "This server keeps each call: see " a href="/team/conversations" { "Conversations" } "." } } };
+        return Ok(Page::new(VIEW.title, body));
+    }
     let counts = visit.ask::<Counts>(json!({ "days": visit.query.number::<u16>("days") }))?;
     let mut tools = Vec::from_iter(&counts.tools);
     tools.sort_by_key(|it| std::cmp::Reverse(it.1.calls));

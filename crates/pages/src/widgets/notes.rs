@@ -40,7 +40,7 @@ pub(crate) fn note(visit: &Visit<'_>, note: &Note, with_place: bool) -> Markup {
                 @if ["moved", "changed"].contains(&state) {
                     (form(visit, Action::Confirm, &id, html! { button.small { "Still true" } }))
                 }
-                @if !visit.is_report {
+                @if !visit.is_report && visit.repository.role >= callweave_operations::Role::Member {
                     details.inline {
                         summary { "Forget" }
                         (form(visit, Action::Forget, &id, html! { button.small.danger { "Forget it for good" } }))

@@ -58,7 +58,7 @@ pub(crate) fn day(time: &str) -> &str {
 }
 
 /// Each has a sign of its own, so that colour is never needed.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Tone {
     Good,
     Plain,

@@ -1,15 +1,20 @@
-//! The catalogue as JSON.
+//! The catalogue, and the team's commands, as JSON.
 
+use axum::Extension;
 use axum::extract::{Path, Request};
 use axum::http::header::{ALLOW, CONTENT_TYPE};
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
-use callweave_operations::{Access, Audience, CATALOGUE, Entry, Failure, Format, Toolset};
+use callweave_operations::{
+    Access, Audience, CATALOGUE, Description, Entry, Failure, Format, Toolset,
+};
 use callweave_pages::Query;
+use callweave_team::{COMMANDS, Scope};
 use serde_json::{Map, Value, json};
 
 use super::refusal::Refusal;
-use super::{Shared, limits};
+use super::{Admitted, Shared, limits};
+use crate::calls::{Asked, blocking};
 use crate::tools::Invocation;
 
 /// The author of what is stored through it.
@@ -19,9 +24,12 @@ pub(super) fn entries() -> impl Iterator<Item = &'static Entry> {
     CATALOGUE.iter().filter(|it| !it.is_local)
 }
 
-/// Below a repository.
-pub(super) fn path_of(entry: &Entry) -> String {
-    entry.name.replace(' ', "/")
+pub(super) fn commands() -> impl Iterator<Item = &'static callweave_team::Entry> {
+    COMMANDS.iter().filter(|it| it.scope != Scope::Operator)
+}
+
+pub(super) fn path_of(name: &str) -> String {
+    name.replace(' ', "/")
 }
 
 /// Whether it may be asked for with `GET`, which must neither store nor cost anything.
@@ -29,126 +37,105 @@ pub(super) fn is_safe(entry: &Entry) -> bool {
     entry.access == Access::Reads && entry.toolset != Some(Toolset::Ask)
 }
 
+pub(super) fn is_safe_command(entry: &callweave_team::Entry) -> bool {
+    !entry.writes && entry.name != "uses"
+}
+
 pub(super) fn json(text: String) -> Response {
     ([(CONTENT_TYPE, "application/json")], text).into_response()
 }
 
-pub(super) async fn repositories(app: Shared) -> Response {
-    let all = app.site.repositories.iter().map(|it| json!({ "name": it.name, "root": it.root.path().to_string_lossy(), "ready": it.is_ready() }));
-    json(format!("{}\n", json!({ "repos": Vec::from_iter(all) })))
-}
-
-/// Text that is not of its argument's type stays text, for the operation to refuse by name.
-fn of_query(entry: &Entry, query: &Query) -> Result<Map<String, Value>, Failure> {
-    let (schema, mut arguments) = (entry.describe().schema, Map::new());
-    for (name, text) in query.pairs() {
-        let kind = if name == "max_tokens" {
-            Some("integer")
-        } else {
-            schema["properties"][name]["type"].as_str()
-        };
-        let value = match kind {
-            Some("boolean") if text.is_empty() => Value::Bool(true),
-            Some("boolean" | "integer" | "number") => text.parse().unwrap_or_else(|_| text.into()),
-            _ => text.into(),
-        };
-        match arguments.get_mut(name) {
-            Some(Value::Array(values)) if kind == Some("array") => values.push(value),
-            Some(_) => {
-                return Err(Failure::Usage(format!(
-                    "`{}` is given twice",
-                    name.escape_debug()
-                )));
-            }
-            None => drop(arguments.insert(
-                name.to_owned(),
-                if kind == Some("array") {
-                    json!([value])
-                } else {
-                    value
-                },
-            )),
-        }
-    }
-    Ok(arguments)
-}
-
-fn of_body(body: &[u8]) -> Result<Map<String, Value>, Failure> {
-    match body.trim_ascii() {
-        [] => Ok(Map::new()),
-        _ => serde_json::from_str(&callweave_facts::decode(body))
-            .map_err(|it| Failure::Usage(format!("the body must be one JSON object: {it}"))),
-    }
-}
-
-pub(super) async fn answer(
-    app: Shared,
-    Path((name, operation)): Path<(String, String)>,
-    request: Request,
+pub(super) async fn repositories(
+    Extension(Admitted { site, .. }): Extension<Admitted>,
 ) -> Result<Response, Refusal> {
-    let missing = |what: &str, list: &str| {
-        Refusal::new(
-            StatusCode::NOT_FOUND,
-            format!("there is no such {what}; /api/v1/{list} lists them"),
-        )
-    };
-    let repository = app
-        .site
-        .named(&name)
-        .ok_or_else(|| missing("repository", "repos"))?
-        .clone();
-    let entry = entries()
-        .find(|it| path_of(it) == operation)
-        .ok_or_else(|| missing("operation", "openapi.json"))?;
+    let all = blocking(move || site.host.listed())
+        .await?
+        .into_iter()
+        .map(|it| {
+            let own = [
+                ("name".to_owned(), it.name.into()),
+                ("ready".to_owned(), it.is_ready.into()),
+            ];
+            Map::from_iter(own.into_iter().chain(it.details))
+        });
+    Ok(json(format!(
+        "{}\n",
+        json!({ "repos": Vec::from_iter(all) })
+    )))
+}
+
+fn no_such_operation() -> Refusal {
+    Refusal::new(
+        StatusCode::NOT_FOUND,
+        "there is no such operation; /api/v1/openapi.json lists them",
+    )
+}
+
+async fn arguments_of(
+    request: Request,
+    is_safe: bool,
+    describe: impl FnOnce() -> Description,
+) -> Result<Map<String, Value>, Refusal> {
     let (parts, body) = request.into_parts();
     let query = Query::parse(parts.uri.query().unwrap_or_default().as_bytes());
-    let mut arguments = match parts.method {
-        Method::GET | Method::HEAD if is_safe(entry) => of_query(entry, &query)?,
+    let arguments = match parts.method {
+        Method::GET | Method::HEAD if is_safe => query.arguments(&describe().schema),
         Method::POST if query.pairs().next().is_some() => Err(Failure::Usage(
             "a POST has its arguments in the body".to_owned(),
-        ))?,
-        Method::POST => of_body(&limits::read(body).await?)?,
+        )),
+        Method::POST => match limits::read(body).await? {
+            body if body.trim_ascii().is_empty() => Ok(Map::new()),
+            body => serde_json::from_str(&callweave_facts::decode(&body))
+                .map_err(|it| Failure::Usage(format!("the body must be one JSON object: {it}"))),
+        },
         _ => {
-            let allowed = if is_safe(entry) {
-                "GET, HEAD, POST"
-            } else {
-                "POST"
-            };
+            let allowed = if is_safe { "GET, HEAD, POST" } else { "POST" };
             return Err(Refusal::new(
                 StatusCode::METHOD_NOT_ALLOWED,
-                format!("`{}` takes {allowed}", entry.name),
+                format!("this operation takes {allowed}"),
             )
             .with(ALLOW, allowed));
         }
     };
+    Ok(arguments?)
+}
+
+pub(super) async fn answer(
+    app: Shared,
+    Extension(Admitted { site, .. }): Extension<Admitted>,
+    Path((repository, operation)): Path<(String, String)>,
+    request: Request,
+) -> Result<Response, Refusal> {
+    let entry = entries()
+        .find(|it| path_of(it.name) == operation)
+        .ok_or_else(no_such_operation)?;
+    let arguments = arguments_of(request, is_safe(entry), || entry.describe()).await?;
     if let Some(name) = ["root", "json"]
         .into_iter()
-        .find(|it| arguments.remove(*it).is_some())
+        .find(|&it| arguments.contains_key(it))
     {
-        Err(Failure::Usage(format!(
+        return Err(Failure::Usage(format!(
             "`{name}` is no argument here: the path names the repository, and answers are JSON"
-        )))?;
+        ))
+        .into());
     }
     let Invocation {
         request, format, ..
-    } = Invocation::parse(entry, arguments)?;
+    } = Invocation::parse(entry, arguments.clone())?;
     let format = Format {
         json: true,
         audience: Audience::Tool,
         ..format
     };
-    let (turn, embedding) = (
-        app.turns.take(&repository.root).await,
-        app.embedding.clone(),
-    );
-    let reply = tokio::task::spawn_blocking(move || {
-        let project = repository.project()?.asked_by(AUTHOR.to_owned());
-        let reply = request.answer(&project, format, &*repository.tracker);
-        embedding.resume(project);
-        drop(turn);
-        reply
-    });
-    let reply = reply.await??;
+    let asked = Asked {
+        operation: entry.name,
+        repository,
+        arguments: arguments.into(),
+        request,
+        format,
+        agent: AUTHOR.to_owned(),
+    };
+    let reply = app.calls.answer(&site, asked).await?;
     let is_other_format =
         reply.is_data && serde_json::from_str::<Map<String, Value>>(&reply.text).is_err();
     Ok(json(if is_other_format {
@@ -156,4 +143,19 @@ pub(super) async fn answer(
     } else {
         reply.text
     }))
+}
+
+pub(super) async fn command(
+    Extension(Admitted { visitor, .. }): Extension<Admitted>,
+    Path(words): Path<String>,
+    request: Request,
+) -> Result<Response, Refusal> {
+    let (visitor, entry) = visitor
+        .zip(commands().find(|it| path_of(it.name) == words))
+        .ok_or_else(no_such_operation)?;
+    let arguments = arguments_of(request, is_safe_command(entry), || entry.describe()).await?;
+    Ok(json(format!(
+        "{}\n",
+        blocking(move || visitor.run(entry, arguments)).await?
+    )))
 }

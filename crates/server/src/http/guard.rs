@@ -2,7 +2,7 @@
 //!
 //! Without a token, whatever runs on this machine may, and the danger is a web page that the user has open. It can
 //! point a name of its own at this machine, which the check of `Host` stops, or send a request from its own origin,
-//! which the browser's `Origin` and `Sec-Fetch-Site` give away. With a token, any name may lead here.
+//! which the browser's `Origin` and `Sec-Fetch-Site` give away. With a token or accounts, any name may lead here.
 
 use std::io;
 use std::net::IpAddr;
@@ -13,16 +13,16 @@ use axum::http::header::{
     SET_COOKIE, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS,
 };
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, Uri};
 use axum::middleware::Next;
-use axum::response::{Html, IntoResponse, Redirect, Response};
-use callweave_pages::{Query, sign_in};
+use axum::response::{AppendHeaders, Html, IntoResponse, Redirect, Response};
+use callweave_pages::{Query, Site, sign_in};
 use ring::digest::{Digest, SHA256, digest};
 use ring::rand::{SystemRandom, generate};
 use subtle::ConstantTimeEq;
 
 use super::refusal::{Refusal, is_for_a_person};
-use super::{Shared, limits};
+use super::{Admitted, Shared, limits};
 
 pub(super) const VARIABLE: &str = "CALLWEAVE_TOKEN";
 /// Fewer could be guessed at the usual rate.
@@ -49,9 +49,10 @@ pub(super) fn secret() -> io::Result<Option<String>> {
 
 pub(super) struct Token {
     digest: Digest,
-    /// As `name=value`. It is random, so it gives nothing away and ends with the server. Cookies know no ports, so
-    /// its name has the port.
+    /// Cookies know no ports, so its name has the port.
     cookie: String,
+    /// The cookie's value. It is random, so it gives nothing away and ends with the server.
+    session: String,
 }
 
 impl Token {
@@ -60,10 +61,8 @@ impl Token {
             .map_err(|_| io::Error::other("the system gives no random numbers"))?;
         Ok(Self {
             digest: digest(&SHA256, secret.as_bytes()),
-            cookie: format!(
-                "callweave-{port}={:032x}",
-                u128::from_le_bytes(random.expose())
-            ),
+            cookie: format!("callweave-{port}"),
+            session: format!("{:032x}", u128::from_le_bytes(random.expose())),
         })
     }
 
@@ -74,19 +73,62 @@ impl Token {
             .into()
     }
 
-    fn is_in(&self, headers: &HeaderMap) -> bool {
-        let bearer = text(headers, AUTHORIZATION).and_then(|it| it.split_once(' '));
-        let mut cookies = headers
-            .get_all(COOKIE)
-            .iter()
-            .flat_map(|it| it.as_bytes().split(|&it| it == b';'));
-        bearer
-            .is_some_and(|(scheme, given)| scheme.eq_ignore_ascii_case("bearer") && self.is(given))
-            || cookies.any(|it| it.trim_ascii().ct_eq(self.cookie.as_bytes()).into())
+    pub fn is_in(&self, headers: &HeaderMap) -> bool {
+        let is_own = |it: &str| bool::from(it.as_bytes().ct_eq(self.session.as_bytes()));
+        bearer(headers).is_some_and(|it| self.is(it))
+            || cookie(headers, &self.cookie).is_some_and(is_own)
     }
 }
 
-fn text(headers: &HeaderMap, name: impl axum::http::header::AsHeaderName) -> Option<&str> {
+pub(super) fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, given) = text(headers, AUTHORIZATION)?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| given.trim())
+}
+
+pub(super) fn cookie<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
+    let mut all = headers
+        .get_all(COOKIE)
+        .iter()
+        .flat_map(|it| it.as_bytes().split(|&it| it == b';'));
+    all.find_map(|it| {
+        str::from_utf8(it)
+            .ok()?
+            .trim()
+            .strip_prefix(name)?
+            .strip_prefix('=')
+    })
+}
+
+/// Sends a browser on with a cookie. It is kept to HTTPS if the request came so.
+pub(super) fn with_cookie(
+    headers: &HeaderMap,
+    cookie: &str,
+    response: impl IntoResponse,
+) -> Response {
+    let is_https = |it: &str| it.starts_with("https");
+    let is_secure = text(headers, ORIGIN)
+        .or(text(headers, "x-forwarded-proto"))
+        .is_some_and(is_https);
+    let cookie = format!(
+        "{cookie}; Path=/; HttpOnly; SameSite=Lax{}",
+        if is_secure { "; Secure" } else { "" }
+    );
+    (AppendHeaders([(SET_COOKIE, cookie)]), response).into_response()
+}
+
+/// The page that a form to sign in stood in for. It is never another site's.
+pub(super) fn back_to(uri: &Uri) -> Redirect {
+    let own = uri.path_and_query().map(|it| it.as_str());
+    Redirect::to(
+        own.filter(|it| it.starts_with("/r/") || it.starts_with("/team/"))
+            .unwrap_or("/"),
+    )
+}
+
+pub(super) fn text(
+    headers: &HeaderMap,
+    name: impl axum::http::header::AsHeaderName,
+) -> Option<&str> {
     headers.get(name).map(|it| it.to_str().unwrap_or_default())
 }
 
@@ -131,7 +173,7 @@ pub(super) async fn check_provenance(
     request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
-    let problem = if app.token.is_none()
+    let problem = if !app.is_guarded()
         && !text(request.headers(), HOST).is_some_and(is_this_machine)
     {
         format!(
@@ -148,9 +190,15 @@ pub(super) async fn check_provenance(
 /// A browser is shown a form in place of the page, and comes back to that page with a cookie.
 pub(super) async fn require_token(
     app: Shared,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
+    request.extensions_mut().insert(Admitted {
+        site: Site {
+            host: app.folders.clone(),
+        },
+        visitor: None,
+    });
     let Some(token) = app.token.as_ref().filter(|it| !it.is_in(request.headers())) else {
         return Ok(next.run(request).await);
     };
@@ -163,18 +211,11 @@ pub(super) async fn require_token(
     }
     let form = Query::parse(&limits::read(body).await?);
     if form.get("token").is_some_and(|it| token.is(it)) {
-        let is_secure = text(&parts.headers, ORIGIN).is_some_and(|it| it.starts_with("https://"));
-        let cookie = format!(
-            "{}; Path=/; HttpOnly; SameSite=Lax{}",
-            token.cookie,
-            if is_secure { "; Secure" } else { "" }
-        );
-        let back = parts
-            .uri
-            .path_and_query()
-            .map(|it| it.as_str())
-            .filter(|it| it.starts_with("/r/"));
-        return Ok(([(SET_COOKIE, cookie)], Redirect::to(back.unwrap_or("/"))).into_response());
+        return Ok(with_cookie(
+            &parts.headers,
+            &format!("{}={}", token.cookie, token.session),
+            back_to(&parts.uri),
+        ));
     }
     let problem = match (form.get("token"), form.pairs().next()) {
         (Some(_), _) => Some("That is not this server's token."),

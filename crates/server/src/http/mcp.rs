@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use axum::Extension;
 use axum::body::Body;
 use axum::extract::Request;
-use axum::http::StatusCode;
+use axum::http::{HeaderName, HeaderValue, StatusCode};
 use axum::response::Response;
 use callweave_operations::Toolset;
 use callweave_pages::Query;
@@ -13,9 +14,9 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
 use super::refusal::Refusal;
-use super::{Shared, limits};
-use crate::mcp::Server;
-use crate::projects::Projects;
+use super::{Admitted, Shared, limits};
+use crate::mcp::{Projects, Server};
+use crate::projects::Among;
 
 fn toolset(name: &str) -> Result<Toolset, Refusal> {
     Toolset::from_str(name, false).map_err(|_| {
@@ -31,7 +32,11 @@ fn toolset(name: &str) -> Result<Toolset, Refusal> {
     })
 }
 
-pub(super) async fn answer(app: Shared, request: Request) -> Result<Response, Refusal> {
+pub(super) async fn answer(
+    app: Shared,
+    Extension(Admitted { site, visitor }): Extension<Admitted>,
+    request: Request,
+) -> Result<Response, Refusal> {
     let (parts, body) = request.into_parts();
     let query = Query::parse(parts.uri.query().unwrap_or_default().as_bytes());
     let names = query
@@ -40,26 +45,23 @@ pub(super) async fn answer(app: Shared, request: Request) -> Result<Response, Re
         .map(str::trim)
         .filter(|it| !it.is_empty());
     let toolsets = names.map(toolset).collect::<Result<Vec<_>, _>>()?;
-    let missing = || {
-        Refusal::new(
-            StatusCode::NOT_FOUND,
-            "there is no such repository; /api/v1/repos lists them",
-        )
-    };
-    let usual = query
-        .get("repo")
-        .map(|it| app.site.named(it).cloned().ok_or_else(missing))
-        .transpose()?;
-    let request = Request::from_parts(parts, Body::from(limits::read(body).await?));
+    let (usual, body) = (
+        query.get("repo").map(str::to_owned),
+        limits::read(body).await?,
+    );
+    let is_handshake = serde_json::from_slice::<serde_json::Value>(&body)
+        .is_ok_and(|it| it["method"] == "initialize");
+    let names_conversation = is_handshake && visitor.is_some();
+    let request = Request::from_parts(parts, Body::from(body));
     let server = move || {
         Ok(Server {
             toolsets: toolsets.clone(),
-            projects: Projects::Among {
-                site: app.site.clone(),
+            projects: Projects::Among(Among {
+                site: site.clone(),
                 usual: usual.clone(),
-            },
-            turns: app.turns.clone(),
-            embedding: app.embedding.clone(),
+                visitor: visitor.clone(),
+            }),
+            calls: app.calls.clone(),
         })
     };
     // The host, the origin and the size have been checked, as for every request.
@@ -71,5 +73,13 @@ pub(super) async fn answer(app: Shared, request: Request) -> Result<Response, Re
         .with_max_request_body_bytes(usize::MAX);
     let service =
         StreamableHttpService::new(server, Arc::new(NeverSessionManager::default()), config);
-    Ok(service.handle(request).await.map(Body::new))
+    let mut response = service.handle(request).await.map(Body::new);
+    if names_conversation {
+        // The client sends it back with every call, which is all that a timeline needs. Nothing is kept of it.
+        let id = HeaderValue::try_from(format!("mcp-{:012x}", fastrand::u64(..1 << 48)));
+        response
+            .headers_mut()
+            .extend(id.map(|it| (HeaderName::from_static("mcp-session-id"), it)));
+    }
+    Ok(response)
 }

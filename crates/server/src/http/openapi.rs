@@ -1,20 +1,23 @@
 //! The API's description, derived from the catalogue.
 
+use axum::Extension;
 use axum::response::Response;
-use callweave_operations::Entry;
+use callweave_operations::{Description, Entry};
 use serde_json::{Map, Value, json};
 
-use super::{Shared, api};
+use super::refusal::Refusal;
+use super::{Admitted, Shared, api};
+use crate::calls::blocking;
 
 const REFUSALS: [(&str, &str); 13] = [
     (
         "400",
         "An argument is missing, unknown or of the wrong type",
     ),
-    ("401", "The server has a token, and the request lacks it"),
+    ("401", "The request lacks a token or a key that holds"),
     (
         "403",
-        "The request came by another name, or from a page of another origin",
+        "The caller lacks the role; or the request came by another name, or from another origin",
     ),
     (
         "404",
@@ -31,7 +34,10 @@ const REFUSALS: [(&str, &str); 13] = [
     ("429", "There are too many requests"),
     ("500", "The index or the notes cannot be used"),
     ("502", "A service that the settings name has failed"),
-    ("503", "The answer took too long"),
+    (
+        "503",
+        "The answer took too long, or the database or the store is away",
+    ),
 ];
 
 fn content(schema: Value) -> Value {
@@ -46,25 +52,51 @@ fn responses(description: &str, schema: Value) -> Value {
     all
 }
 
-fn path_item(entry: &Entry, example: &str) -> Value {
+fn operation_item(entry: &Entry, example: &str) -> Value {
     let mut description = entry.describe();
-    let mut schema = Value::from(std::mem::take(&mut description.schema));
-    schema["additionalProperties"] = false.into();
-    schema["properties"]["max_tokens"] = json!({
+    description.schema["properties"]["max_tokens"] = json!({
         "type": "integer",
         "minimum": 0,
         "description": "Cut every list until the answer has at most this many tokens of 4 bytes, and set `truncated`",
     });
-    let id = entry.name.replace([' ', '-'], "_");
+    let tag = entry
+        .toolset
+        .map_or("other".to_owned(), |it| format!("{it:?}").to_lowercase());
+    let mut item = path_item(entry.name, &tag, description, api::is_safe(entry));
+    item["parameters"] = json!([{ "name": "repo", "in": "path", "required": true, "schema": { "type": "string" }, "example": example }]);
+    item
+}
+
+fn command_item(entry: &callweave_team::Entry) -> Value {
+    let mut description = entry.describe();
+    if !entry.writes {
+        description.schema["properties"]["page"] =
+            json!({ "type": "integer", "minimum": 1, "description": "Which hundred of the rows" });
+    }
+    path_item(
+        &format!("admin {}", entry.name),
+        "team",
+        description,
+        api::is_safe_command(entry),
+    )
+}
+
+fn path_item(
+    command: &str,
+    tag: &str,
+    Description { summary, schema }: Description,
+    is_safe: bool,
+) -> Value {
+    let (mut schema, mut item) = (Value::from(schema), json!({}));
+    schema["additionalProperties"] = false.into();
+    let id = command.replace([' ', '-'], "_");
     let common = json!({
-        "summary": description.summary.lines().next(),
-        "description": description.summary,
-        "tags": [entry.toolset.map_or("other".to_owned(), |it| format!("{it:?}").to_lowercase())],
-        "responses": responses(&format!("What `callweave {} --json` prints", entry.name), json!({ "type": "object" })),
+        "summary": summary.lines().next(),
+        "description": summary,
+        "tags": [tag],
+        "responses": responses(&format!("What `callweave {command} --json` prints"), json!({ "type": "object" })),
     });
-    let repository = json!({ "name": "repo", "in": "path", "required": true, "schema": { "type": "string" }, "example": example });
-    let mut item = json!({ "parameters": [repository] });
-    if api::is_safe(entry) {
+    if is_safe {
         let is_required = |name: &str| {
             schema["required"]
                 .as_array()
@@ -87,8 +119,12 @@ fn plain(id: &str, summary: &str, schema: Value) -> Value {
     json!({ "get": { "operationId": id, "summary": summary, "responses": responses(summary, schema) } })
 }
 
-pub(super) async fn document(app: Shared) -> Response {
-    let example = app.site.repositories.first().map_or("repo", |it| &it.name);
+pub(super) async fn document(
+    app: Shared,
+    Extension(Admitted { site, .. }): Extension<Admitted>,
+) -> Result<Response, Refusal> {
+    let listed = blocking(move || site.host.listed()).await?;
+    let example = listed.first().map_or("repo", |it| &it.name);
     let repository = json!({
         "type": "object",
         "required": ["name", "ready"],
@@ -115,8 +151,15 @@ pub(super) async fn document(app: Shared) -> Response {
     );
     paths.extend(api::entries().map(|it| {
         (
-            format!("/api/v1/repos/{{repo}}/{}", api::path_of(it)),
-            path_item(it, example),
+            format!("/api/v1/repos/{{repo}}/{}", api::path_of(it.name)),
+            operation_item(it, example),
+        )
+    }));
+    let commands = api::commands().filter(|_| app.team.is_some());
+    paths.extend(commands.map(|it| {
+        (
+            format!("/api/v1/team/{}", api::path_of(it.name)),
+            command_item(it),
         )
     }));
     let refusal = json!({
@@ -133,7 +176,7 @@ pub(super) async fn document(app: Shared) -> Response {
     let document = json!({
         "openapi": "3.1.0",
         "info": { "title": "Callweave", "version": env!("CARGO_PKG_VERSION") },
-        "security": if app.token.is_some() { json!([{ "token": [] }]) } else { json!([]) },
+        "security": if app.is_guarded() { json!([{ "token": [] }]) } else { json!([]) },
         "paths": paths,
         "components": {
             "schemas": { "Refusal": refusal },
@@ -141,5 +184,5 @@ pub(super) async fn document(app: Shared) -> Response {
             "securitySchemes": { "token": { "type": "http", "scheme": "bearer" } },
         },
     });
-    api::json(format!("{document}\n"))
+    Ok(api::json(format!("{document}\n")))
 }

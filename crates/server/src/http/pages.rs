@@ -2,63 +2,99 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use axum::Extension;
 use axum::extract::{Path, Request};
 use axum::http::header::{CONTENT_TYPE, ETAG, IF_NONE_MATCH};
 use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{Html, IntoResponse, Redirect, Response};
-use callweave_pages::{ASSETS, Outcome, Query, Site};
+use callweave_pages::{ASSETS, Outcome, Query};
 
 use super::refusal::{Refusal, status_of};
-use super::{Shared, limits};
+use super::{Admitted, Shared, limits};
+use crate::calls::blocking;
 
-fn query_of(uri: &Uri) -> Query {
+type Who = Extension<Admitted>;
+
+pub(super) fn query_of(uri: &Uri) -> Query {
     Query::parse(uri.query().unwrap_or_default().as_bytes())
 }
 
 async fn drawn(
     app: Shared,
-    draw: impl FnOnce(&Site) -> Outcome + Send + 'static,
+    Extension(admitted): Who,
+    draw: impl FnOnce(&Admitted) -> Outcome + Send + 'static,
 ) -> Result<Response, Refusal> {
     let turn = app.page_turns.clone().acquire_owned().await;
-    let outcome = tokio::task::spawn_blocking(move || (draw(&app.site), turn).0);
-    Ok(match outcome.await? {
-        Outcome::Page(html, blame) => {
-            (blame.map_or(StatusCode::OK, status_of), Html(html)).into_response()
-        }
-        Outcome::Text(text) => text.into_response(),
-        Outcome::Elsewhere(address) => Redirect::to(&address).into_response(),
-    })
+    Ok(
+        match blocking(move || Ok((draw(&admitted), turn).0)).await? {
+            Outcome::Page(html, blame) => {
+                (blame.map_or(StatusCode::OK, status_of), Html(html)).into_response()
+            }
+            Outcome::Text(text) => text.into_response(),
+            Outcome::Elsewhere(address) => Redirect::to(&address).into_response(),
+        },
+    )
 }
 
-pub(super) async fn home(app: Shared, uri: Uri) -> Result<Response, Refusal> {
-    drawn(app, move |site| site.home(&query_of(&uri))).await
+/// Its query, and its form if it has one.
+async fn fields_of(request: Request) -> Result<(Query, Option<Query>), Refusal> {
+    let (parts, body) = request.into_parts();
+    let form = match parts.method {
+        Method::POST => Some(Query::parse(&limits::read(body).await?)),
+        _ => None,
+    };
+    Ok((query_of(&parts.uri), form))
 }
 
-pub(super) async fn repository(app: Shared, Path(name): Path<String>) -> Result<Response, Refusal> {
-    drawn(app, move |site| {
-        site.page(&name, "", Query::default(), None)
+pub(super) async fn home(app: Shared, who: Who, uri: Uri) -> Result<Response, Refusal> {
+    drawn(app, who, move |it| it.site.home(&query_of(&uri))).await
+}
+
+pub(super) async fn state(app: Shared, who: Who) -> Result<Response, Refusal> {
+    drawn(app, who, |it| it.site.state()).await
+}
+
+pub(super) async fn repository(
+    app: Shared,
+    who: Who,
+    Path(name): Path<String>,
+) -> Result<Response, Refusal> {
+    drawn(app, who, move |it| {
+        it.site.page(&name, "", Query::default(), None)
     })
     .await
 }
 
 pub(super) async fn page(
     app: Shared,
+    who: Who,
     Path((name, slug)): Path<(String, String)>,
     request: Request,
 ) -> Result<Response, Refusal> {
-    let (parts, body) = request.into_parts();
-    let form = match parts.method {
-        Method::POST => Some(Query::parse(&limits::read(body).await?)),
-        _ => None,
-    };
-    drawn(app, move |site| {
-        site.page(&name, &slug, query_of(&parts.uri), form)
-    })
-    .await
+    let (query, form) = fields_of(request).await?;
+    drawn(app, who, move |it| it.site.page(&name, &slug, query, form)).await
 }
 
-pub(super) async fn nothing(app: Shared) -> Result<Response, Refusal> {
-    drawn(app, Site::nothing).await
+pub(super) async fn board(
+    app: Shared,
+    who: Who,
+    Path(slug): Path<String>,
+    request: Request,
+) -> Result<Response, Refusal> {
+    let (query, form) = fields_of(request).await?;
+    let form = form.unwrap_or_default();
+    let draw = move |Admitted { site, visitor }: &Admitted| match visitor
+        .as_ref()
+        .map(|it| it.board(&slug, &query, &form))
+    {
+        Some(Ok(board)) => site.board(&board, &query, &form),
+        _ => site.nothing(),
+    };
+    drawn(app, who, draw).await
+}
+
+pub(super) async fn nothing(app: Shared, who: Who) -> Result<Response, Refusal> {
+    drawn(app, who, |it| it.site.nothing()).await
 }
 
 pub(super) async fn asset(Path(name): Path<String>, headers: HeaderMap) -> Response {

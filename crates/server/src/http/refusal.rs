@@ -40,6 +40,8 @@ pub(super) fn status_of(blame: Blame) -> StatusCode {
         Blame::Arguments => StatusCode::BAD_REQUEST,
         Blame::Subject => StatusCode::UNPROCESSABLE_ENTITY,
         Blame::Settings => StatusCode::CONFLICT,
+        Blame::Rights => StatusCode::FORBIDDEN,
+        Blame::Moment => StatusCode::SERVICE_UNAVAILABLE,
         Blame::Service => StatusCode::BAD_GATEWAY,
         Blame::Ourselves => StatusCode::INTERNAL_SERVER_ERROR,
     }
@@ -55,12 +57,6 @@ impl From<Failure> for Refusal {
             },
             _ => refusal,
         }
-    }
-}
-
-impl From<tokio::task::JoinError> for Refusal {
-    fn from(crash: tokio::task::JoinError) -> Self {
-        Failure::Crashed(crash.to_string()).into()
     }
 }
 

@@ -43,7 +43,57 @@ impl Request {
     }
 }
 
+/// A request by its path, whatever serves it.
+pub struct Outgoing {
+    pub file: FileId,
+    pub line: u32,
+    pub method: Option<String>,
+    /// With `{?}` for each part that is not known.
+    pub path: String,
+}
+
+/// Whether a route may serve an [`Outgoing`] request's path, under a base URL that is not known.
+pub fn may_serve(route: &str, path: &str) -> bool {
+    let path = path.replace(UNKNOWN, &HOLE.to_string());
+    crate::paths::fit(route, &format!("{HOLE}{}", path.trim_start_matches(HOLE))).is_some()
+}
+
+/// The part of a route's path that tells the most, and that a request for it must spell.
+pub fn last_fixed_segment(route: &str) -> Option<&str> {
+    fixed_segments(route).last()
+}
+
 impl Wiring<'_> {
+    /// Those of production code that the project's own routes do not serve.
+    pub fn outgoing_requests(&self) -> Vec<Outgoing> {
+        let sends = |(file, listed): &(FileId, &callweave_index::File)| {
+            let is_call = |it: &Link<'_>| it.edge.kind == EdgeKind::Call;
+            let holds_address = |it: Link<'_>| {
+                self.graph
+                    .text(*file)
+                    .is_some_and(|text| clients::may_hold_address(text.line(it.line())))
+            };
+            listed.is_production_source()
+                && self.graph.links(*file).filter(is_call).any(holds_address)
+        };
+        let files = Vec::from_iter(self.graph.files().iter().filter(sends).map(|it| it.0));
+        let unserved = self
+            .requests_in(&files)
+            .into_iter()
+            .filter(|it| it.routes.is_empty());
+        let outgoing = unserved.filter_map(|Request { end, .. }| {
+            let (method, path) = end.name.split_once(' ').filter(|it| it.1.contains('/'))?;
+            let method = (method != crate::ANY).then(|| method.to_owned());
+            Some(Outgoing {
+                file: end.file,
+                line: end.line,
+                method,
+                path: path.to_owned(),
+            })
+        });
+        outgoing.collect()
+    }
+
     /// `route` is an index into [`Wiring::routes`].
     pub fn requests_to(&self, route: usize) -> Vec<Wire> {
         let own = &self.routes().all[route];

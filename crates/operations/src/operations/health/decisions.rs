@@ -97,7 +97,10 @@ impl Operation for Decisions {
             .applications
             .iter()
             .for_each(|(id, it)| applications.entry(*id).or_default().push(it));
-        let repository = Repository::open(&session.project.root)?;
+        let repository = match session.project.hosting {
+            Some(_) => None,
+            None => Repository::open(&session.project.root)?,
+        };
         let (mut records, mut listed) = (Vec::new(), FxHashSet::default());
         for (id, record) in register.iter() {
             let own = applications.remove(&id).unwrap_or_default();

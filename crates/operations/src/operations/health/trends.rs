@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::figures::{FIGURES, measure, method};
 use crate::answer::{Answer, Page, clipped, count};
 use crate::catalogue::Operation;
+use crate::hosted::Hosting;
 use crate::operations::flags::Flags;
 use crate::session::Session;
 use crate::{Failure, Toolset};
@@ -51,7 +52,7 @@ pub(in crate::operations) struct Course {
     is_tripped: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 struct Point {
     commit: String,
     date: String,
@@ -92,6 +93,9 @@ impl Operation for Trends {
         )?;
         let stride = within("every", self.every.unwrap_or(1), MOST_STRIDE)?;
         let project = session.project;
+        if let Some(hosting) = &project.hosting {
+            return self.of_syncs(hosting, most, stride);
+        }
         let repository = Repository::open(&project.root)?.filter(|it| it.head().is_some());
         let repository = repository
             .ok_or_else(|| Failure::Unanswerable("there are no commits to measure".to_owned()))?;
@@ -162,6 +166,51 @@ impl Operation for Trends {
             notices,
         })
     }
+}
+
+impl Trends {
+    /// A team server measures each commit that it publishes, as a whole.
+    fn of_syncs(&self, hosting: &Hosting, most: usize, stride: usize) -> Result<Course, Failure> {
+        if self.path.is_some() {
+            return Err(Failure::Unanswerable(
+                "the server measures whole repositories only".to_owned(),
+            ));
+        }
+        let points = hosting
+            .desk
+            .figures(most.saturating_mul(stride))?
+            .into_iter()
+            .step_by(stride);
+        let points = points.filter_map(|it| serde_json::from_value::<Point>(it).ok());
+        let commits = Vec::from_iter(
+            points.filter(|point| FIGURES.iter().all(|it| point.figures.contains_key(it.key))),
+        );
+        let notices = vec!["these are the commits that the server has synced".to_owned()];
+        Ok(Course {
+            regressions: regressions(&commits),
+            commits,
+            measured: 0,
+            notices,
+            is_tripped: false,
+        })
+    }
+}
+
+/// What [`Desk::figures`](crate::hosted::Desk::figures) is to give back of a commit.
+pub(crate) fn point_of_head(session: &Session<'_>) -> Result<serde_json::Value, Failure> {
+    let (project, graph) = (session.project, session.graph()?);
+    let points = mainline(&project.root, 1, 1)?.0.into_iter().map(
+        |Milestone {
+             id, date, subject, ..
+         }| Point {
+            commit: id,
+            date,
+            subject: callweave_secrets::masked(&subject, callweave_secrets::Origin::Prose)
+                .into_owned(),
+            figures: measure(graph, &project.settings, &Filter::default()),
+        },
+    );
+    Ok(serde_json::json!(Vec::from_iter(points).first()))
 }
 
 fn regressions(points: &[Point]) -> Vec<Regression> {

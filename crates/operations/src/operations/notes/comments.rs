@@ -234,6 +234,18 @@ impl Operation for Comments {
     const ACCESS: Access = Access::Writes;
     type Answer = Listing;
 
+    fn role(&self) -> crate::Role {
+        let writes = self.submit.is_some()
+            || self.summary.is_some()
+            || self.set.is_some()
+            || self.single.on.is_some();
+        if writes {
+            crate::Role::Member
+        } else {
+            crate::Role::Viewer
+        }
+    }
+
     fn run(&self, session: &Session<'_>) -> Result<Listing, Failure> {
         let single = self.single.on.as_deref().map(|it| {
             self.single.draft(it).ok_or_else(|| {

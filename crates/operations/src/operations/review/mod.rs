@@ -2,7 +2,6 @@ mod architecture;
 mod markdown;
 mod report;
 
-use callweave_history::Repository;
 use callweave_impact::Level;
 use callweave_index::Patch;
 use callweave_security::Severity;
@@ -131,7 +130,7 @@ impl Review {
                 "the diff".to_owned(),
             ));
         }
-        let Some(repository) = Repository::open(&session.project.root)? else {
+        let Some(repository) = session.project.repository()? else {
             if listed.is_empty() || self.staged || self.base.is_some() {
                 return Err(Failure::Unanswerable("this is not a git repository, so there is no earlier version to compare with; give a diff, or the files that changed".to_owned()));
             }

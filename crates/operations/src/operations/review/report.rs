@@ -18,6 +18,7 @@ use crate::answer::{
     sites_of, write_faults, write_sites,
 };
 use crate::audited::Delta;
+use crate::hosted::Elsewhere;
 use crate::measured::{Coverage, Measured};
 
 /// The risk is the highest of any one symbol's. Only so many, the most used, are scored.
@@ -49,6 +50,9 @@ pub(in crate::operations) struct Report {
     pub(super) riskiest: Option<String>,
     #[serde(flatten)]
     blind_spots: BlindSpots,
+    /// The uses, in other repositories, of what is gone or has another signature.
+    #[serde(flatten)]
+    pub(super) elsewhere: Elsewhere,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) notice: Option<String>,
     /// Whether the gate tripped.
@@ -154,6 +158,14 @@ impl Report {
             risk: risk.unwrap_or_default(),
             riskiest,
             blind_spots: BlindSpots::of(graph, None),
+            elsewhere: Elsewhere::of(
+                project,
+                comparison
+                    .changes
+                    .iter()
+                    .filter(|it| it.kind < ChangeKind::Modified)
+                    .filter_map(|it| it.before),
+            ),
             notice: measured.notice(),
             failed: false,
             is_markdown: false,
@@ -318,6 +330,7 @@ impl Answer for Report {
             places => page.line(format_args!("broken: {places}")),
         }
         write_faults(page, &self.broken, 1);
+        self.elsewhere.write(page, RETARGETED_DIVISOR);
         self.architecture.write(page, RETARGETED_DIVISOR);
         self.security.write(page, RETARGETED_DIVISOR);
         if !self.retargeted.is_empty() {

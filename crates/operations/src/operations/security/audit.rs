@@ -1,5 +1,5 @@
 use callweave_facts::FileId;
-use callweave_history::{BlobExtent, Repository};
+use callweave_history::BlobExtent;
 use callweave_index::Graph;
 use callweave_security::{Grade, Rule, Severity};
 use clap::Args;
@@ -97,7 +97,7 @@ impl Operation for Audit {
             auditor.rules = vec![auditor.rules.swap_remove(place)];
         }
         let (mut found, coverage, fixed) = if self.changed {
-            let repository = Repository::open(&session.project.root)?;
+            let repository = session.project.repository()?;
             let repository = repository.ok_or_else(|| {
                 Failure::Usage(
                     "this is not a git repository, so nothing counts as changed".to_owned(),

@@ -55,6 +55,10 @@ impl Operation for Decide {
     const ACCESS: Access = Access::Writes;
     type Answer = Decided;
 
+    fn role(&self) -> crate::Role {
+        crate::Role::Admin
+    }
+
     fn run(&self, session: &Session<'_>) -> Result<Decided, Failure> {
         let (project, graph) = (session.project, session.graph()?);
         let reason = one_line("reason", &self.reason, MOST_REASON_BYTES)?;
@@ -97,12 +101,7 @@ impl Operation for Decide {
             author,
             date: String::new(),
         };
-        project.notes_to_keep()?.add_triage(
-            &finding.fingerprint,
-            &finding.rule,
-            &finding.file,
-            &triage,
-        )?;
+        project.add_triage(&finding, &triage)?;
         Ok(Decided {
             finding,
             verdict: triage.verdict,

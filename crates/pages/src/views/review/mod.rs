@@ -9,8 +9,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use self::comments::{Comment, Reviews};
-use super::{coverage, security};
 use super::{Drawn, Group, Page, View};
+use super::{coverage, security};
 use crate::kept::Lane;
 use crate::shapes::{BlindSpots, Breach, Finding, Mention, Reliance, Risk, Route};
 use crate::visit::{Answer, Halt, Input, Visit};

@@ -107,7 +107,11 @@ pub(crate) fn target_of(visit: &Visit<'_>) -> Result<Option<String>, Halt> {
     let Some(handle) = w::handle_in(&visit.query) else {
         return Ok(visit.query.get("target").map(str::to_owned));
     };
-    let symbol = if handle.name.is_empty() { None } else { visit.views().target_of(&handle)? };
+    let symbol = if handle.name.is_empty() {
+        None
+    } else {
+        visit.views().target_of(&handle)?
+    };
     Ok(symbol.or_else(|| Some(format!("./{}", handle.file))))
 }
 
