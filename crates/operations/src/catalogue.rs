@@ -237,6 +237,29 @@ impl Entry {
     }
 }
 
+/// A choice that has a description of its own is in a schema of its own.
+fn gather_choices(schema: &Map<String, Value>, choices: &mut Vec<Value>) {
+    let list = |key| {
+        schema
+            .get(key)
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten()
+    };
+    choices.extend(
+        list("enum")
+            .chain(schema.get("const"))
+            .filter(|it| it.is_string())
+            .cloned(),
+    );
+    for inner in list("oneOf")
+        .chain(list("anyOf"))
+        .filter_map(Value::as_object)
+    {
+        gather_choices(inner, choices);
+    }
+}
+
 fn simplify(property: &mut Value) {
     const KEYWORDS: [&str; 6] = [
         "description",
@@ -249,15 +272,48 @@ fn simplify(property: &mut Value) {
     let Some(property) = property.as_object_mut() else {
         return;
     };
+    let mut choices = Vec::new();
+    gather_choices(property, &mut choices);
+    if !choices.is_empty() {
+        property.insert("type".into(), "string".into());
+        property.insert("enum".into(), choices.into());
+    }
     property.retain(|key, _| KEYWORDS.contains(&&**key));
     for (key, value) in property {
         match (key.as_str(), &mut *value) {
             ("type", Value::Array(types)) => *value = types[0].clone(),
-            ("enum", Value::Array(choices)) => choices.retain(|it| !it.is_null()),
             ("description", Value::String(text)) => *text = unwrapped(text),
             ("properties", Value::Object(inner)) => inner.values_mut().for_each(simplify),
             ("items", items) => simplify(items),
             _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_schema_has_the_type_and_the_choices_of_each_flag() {
+        for entry in crate::CATALOGUE.iter().filter(|it| !it.is_local) {
+            let (command, schema) = (entry.command(), entry.describe().schema);
+            for (name, property) in schema["properties"].as_object().unwrap() {
+                assert!(property["type"].is_string(), "{} {name}", entry.name);
+                let flag = command
+                    .get_arguments()
+                    .find(|it| it.get_id() == name && property["type"] != "boolean");
+                let choices = flag.map(|it| it.get_possible_values()).unwrap_or_default();
+                if !choices.is_empty() {
+                    let spelt = Value::from_iter(choices.iter().map(|it| it.get_name()));
+                    assert_eq!(
+                        property.get("items").unwrap_or(property)["enum"],
+                        spelt,
+                        "{} {name}",
+                        entry.name
+                    );
+                }
+            }
         }
     }
 }

@@ -81,6 +81,7 @@ mod shop;
 mod stats;
 mod survival;
 mod targets;
+mod team;
 mod trends;
 mod versions;
 mod watching;

@@ -27,6 +27,14 @@ impl Server {
         headers: &'static str,
         answer: impl Fn(&Request) -> (u16, String) + Send + 'static,
     ) -> Self {
+        Self::answering(move |request| {
+            let (status, body) = answer(request);
+            (status, headers.to_owned(), body)
+        })
+    }
+
+    /// The same, with such lines for each response.
+    pub fn answering(answer: impl Fn(&Request) -> (u16, String, String) + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let requests: Arc<Mutex<Vec<Request>>> = Arc::default();
@@ -41,15 +49,18 @@ impl Server {
                 let length = head
                     .lines()
                     .find_map(|it| it.strip_prefix("content-length: "));
-                let mut body = String::new();
+                let mut body = Vec::new();
                 stream
                     .by_ref()
                     .take(length.map_or(0, |it| it.parse().unwrap()))
-                    .read_to_string(&mut body)
+                    .read_to_end(&mut body)
                     .ok();
-                let request = Request { head, body };
+                let request = Request {
+                    head,
+                    body: String::from_utf8_lossy(&body).into_owned(),
+                };
                 seen.lock().unwrap().push(request.clone());
-                let (status, body) = answer(&request);
+                let (status, headers, body) = answer(&request);
                 let head = format!(
                     "HTTP/1.1 {status} X\r\n{headers}connection: close\r\ncontent-length: {}",
                     body.len()

@@ -60,6 +60,13 @@ fn ask(project: &Project, operation: &str, arguments: Value) -> Result<Value, Fa
     serde_json::from_str(&text).map_err(|it| Failure::Crashed(it.to_string()))
 }
 
+/// It is a failure too if the model left something undone.
+fn assist(project: &Project, operation: &str, arguments: Value) -> Result<(), Failure> {
+    let answer = ask(project, operation, arguments)?;
+    let undone = answer["stopped"].as_str().or(answer["skipped"][0].as_str());
+    undone.map_or(Ok(()), |it| Err(Failure::Unanswerable(it.to_owned())))
+}
+
 fn report_of(project: &Project) -> Result<Value, Failure> {
     let mut status = ask(project, "status", json!({}))?;
     let mut report =
@@ -160,13 +167,13 @@ impl Job {
         if self.assists {
             steps.push((
                 "triage",
-                ask(project, "assist triage", json!({ "limit": 20 })).map(drop),
+                assist(project, "assist triage", json!({ "limit": 20 })),
             ));
             let base = self.earlier.iter().filter(|it| **it != made.commit);
             steps.extend(base.map(|it| {
                 (
                     "review",
-                    ask(project, "assist review", json!({ "base": it })).map(drop),
+                    assist(project, "assist review", json!({ "base": it })),
                 )
             }));
         }

@@ -50,6 +50,8 @@ pub(super) static CLIENTS: [Framework; 8] = [
 
 pub(super) enum Address {
     Path(String),
+    /// A path on another site.
+    Foreign(String),
     /// Of a route.
     Name(String),
 }
@@ -169,7 +171,7 @@ fn call<'w>(m: &mut Machine<'w>, call: &Call<'w>) -> Made<'w> {
     Some(Value::Unknown)
 }
 
-/// `None` for another site's URL, and for what is no URL.
+/// `None` for what is no URL.
 fn address(text: &str, is_client: bool) -> Option<Address> {
     if let Some((_, named)) = text.split_once(NAMED) {
         return Some(Address::Name(named.split(['?', HOLE]).next()?.to_owned()));
@@ -181,7 +183,10 @@ fn address(text: &str, is_client: bool) -> Option<Address> {
                 || ["127.0.0.1", "0.0.0.0"]
                     .iter()
                     .any(|it| host.starts_with(it));
-            is_own.then(|| path.to_owned())?
+            if !is_own {
+                return Some(Address::Foreign(path.to_owned()));
+            }
+            path.to_owned()
         }
         None if text.starts_with('/') && !text.starts_with("//") => text.to_owned(),
         None if text.starts_with(HOLE) && text.contains('/') => text.to_owned(),

@@ -224,6 +224,7 @@ fn aimed(routes: &Routes, sent: &Sent) -> Request {
             let all = routes.all.iter().enumerate();
             (name, all.filter(|it| is_it(&it.1)).map(|it| it.0).collect())
         }
+        Address::Foreign(path) => (path, Vec::new()),
         Address::Path(path) => {
             let mut hit = routes.fitting(method, path);
             if hit.is_empty() && sent.may_have_base {
@@ -255,7 +256,9 @@ fn aimed(routes: &Routes, sent: &Sent) -> Request {
         .unwrap_or(text)
         .replace(HOLE, UNKNOWN);
     Request {
-        is_unknown: hit.is_empty() && text.contains(HOLE),
+        is_unknown: hit.is_empty()
+            && text.contains(HOLE)
+            && !matches!(sent.address, Address::Foreign(_)),
         end: End {
             mechanism: Mechanism::Request,
             name: format!("{} {path}", method.unwrap_or(crate::ANY)),

@@ -24,13 +24,17 @@ pub(in crate::operations) struct Relate {
 #[derive(Clone, Copy, ValueEnum, Deserialize, JsonSchema)]
 enum How {
     #[value(name = "copied-from")]
+    #[serde(rename = "copied-from")]
     Copied,
     #[value(name = "split-from")]
+    #[serde(rename = "split-from")]
     Split,
     #[value(name = "merged-from")]
+    #[serde(rename = "merged-from")]
     Merged,
     /// Takes an earlier record back
     #[value(name = "not-from")]
+    #[serde(rename = "not-from")]
     Unrelated,
 }
 
