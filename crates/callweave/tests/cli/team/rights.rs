@@ -285,13 +285,8 @@ fn every_route_tool_and_page_holds_for_every_caller() {
                 "",
             )
         };
-        check(
-            if page.starts_with("/team/audit") {
-                "log/audit"
-            } else {
-                page
-            },
-            page.contains("REPO") && !page.starts_with("/team/audit"),
+let name = match page.split('?').next() { Some("/team/audit") => "log/audit", Some("/team/account") => "key/list", _ => page };
+ check(name, name.contains("REPO"),
             &send,
             &|it| it.status == 403,
         );
