@@ -99,7 +99,7 @@ impl Project {
     /// For what compares versions of files.
     pub(crate) fn repository(&self) -> Result<Option<Repository>, Failure> {
         if self.hosting.as_ref().is_some_and(|it| !it.snapshot.has_git) {
-            let why = "the server has the latest commit alone, with no working tree or earlier files: give `review` a diff, or ask in a checkout";
+            let why = "the server has the latest commit alone, with no working tree or earlier files: ask in a checkout, or for a review give its `diff`";
             return Err(Failure::Unanswerable(why.to_owned()));
         }
         Ok(Repository::open(&self.root)?)

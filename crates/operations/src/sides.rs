@@ -74,21 +74,29 @@ impl Sides {
     ) -> Result<Self, Failure> {
         let disk = session.graph()?.clone();
         let narrowed = |patch: Patch| patch.into_iter().filter(|it| is_wanted(&it.0)).collect();
-        Ok(match apply_diff(diff, &disk)? {
-            Applied::Already(undo) => Self::undoing(session, disk, narrowed(undo))?,
-            Applied::NotYet(patch) => {
-                let Self {
-                    before,
-                    after,
-                    resolved,
-                } = Self::undoing(session, disk, narrowed(patch))?;
-                Self {
-                    before: after,
-                    after: before,
-                    resolved,
+        // It has to fit a snapshot's text, which is masked.
+        let masked = session
+            .project
+            .hosting
+            .as_ref()
+            .map(|_| callweave_secrets::masked(diff, callweave_secrets::Origin::Prose));
+        Ok(
+            match apply_diff(masked.as_deref().unwrap_or(diff), &disk)? {
+                Applied::Already(undo) => Self::undoing(session, disk, narrowed(undo))?,
+                Applied::NotYet(patch) => {
+                    let Self {
+                        before,
+                        after,
+                        resolved,
+                    } = Self::undoing(session, disk, narrowed(patch))?;
+                    Self {
+                        before: after,
+                        after: before,
+                        resolved,
+                    }
                 }
-            }
-        })
+            },
+        )
     }
 
     /// From a commit, or from nothing, to the disk or to what is staged.

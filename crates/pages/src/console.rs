@@ -52,12 +52,26 @@ fn cell(row: &Map<String, Value>, column: &str) -> Markup {
     }
 }
 
+fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Object(fields) => Vec::from_iter(
+            fields
+                .iter()
+                .map(|(name, it)| format!("{name} {}", plain(it))),
+        )
+        .join(", "),
+        other => other.to_string(),
+    }
+}
+
 fn answer(part: &Part, answer: &Value, query: &Query) -> Markup {
     let fields = answer
         .as_object()
         .into_iter()
         .flatten()
-        .filter(|it| !["rows", "more", "notice"].contains(&&**it.0));
+        .filter(|it| !["rows", "more", "notice"].contains(&&**it.0))
+        .collect::<Vec<_>>();
     let rows = Vec::from_iter(
         answer["rows"]
             .as_array()
@@ -68,15 +82,15 @@ fn answer(part: &Part, answer: &Value, query: &Query) -> Markup {
     let page = query.number::<usize>("page").unwrap_or(1).max(1);
     html! {
         @if let Some(notice) = answer["notice"].as_str() { p.callout.good[part.writes] role="status" { (w::prose(&w::capitalised(notice))) } }
-        @for (name, value) in fields {
-            p { (w::capitalised(&w::spoken(name))) ": " code.command { @if let Some(text) = value.as_str() { (text) } @else { (value) } } }
+        @for (name, value) in &fields {
+            p { (w::capitalised(&w::spoken(name))) ": " code.command[part.writes] { (plain(value)) } }
         }
         @if let Some(first) = rows.first() {
             @let headings = Vec::from_iter(first.keys().map(|it| w::capitalised(&w::spoken(it))));
             (w::table(&Vec::from_iter(headings.iter().map(|it| &**it)), html! {
                 @for row in &rows { tr { @for column in first.keys() { td { (cell(row, column)) } } } }
             }))
-        } @else if answer["rows"].is_array() && !part.writes {
+        } @else if answer["rows"].is_array() && !part.writes && fields.is_empty() {
             (w::empty("There are none", "Only what you may see is listed."))
         }
         @if page > 1 || answer["more"] == true {
@@ -138,13 +152,14 @@ impl Site {
             Some(Err(failure)) => w::failed(failure),
             None => html! {},
         };
-        let title = |part: &Part| {
-            part.description
-                .summary
-                .lines()
-                .next()
-                .unwrap_or_default()
-                .to_owned()
+        // The first sentence is the title.
+        let sentences = |part: &Part| {
+            let summary = &part.description.summary;
+            let (title, rest) = summary.split_once(". ").unwrap_or((summary, ""));
+            (
+                title.to_owned(),
+                html! { @if !rest.is_empty() { p.quiet { (w::prose(rest)) } } },
+            )
         };
         let (writing, listing): (Vec<&Part>, Vec<&Part>) =
             board.parts.iter().partition(|it| it.writes);
@@ -152,13 +167,15 @@ impl Site {
             @for part in &writing { (outcome(part)) }
             @for part in &listing {
                 @let has_fields = part.description.schema["properties"].as_object().is_some_and(|it| !it.is_empty());
-                (w::section(&title(part), None, html! { @if has_fields { (form(part, query)) } (outcome(part)) }))
+                @let (title, rest) = sentences(part);
+                (w::section(&title, None, html! { (rest) @if has_fields { (form(part, query)) } (outcome(part)) }))
             }
             @if !writing.is_empty() {
                 (w::section("Change", None, html! {
                     @for part in &writing {
                         @let has_failed = matches!(part.answer, Some(Err(_)));
-                        details.card open[has_failed] { summary { (title(part)) } (form(part, if has_failed { typed } else { query })) }
+                        @let (title, rest) = sentences(part);
+                        details.card open[has_failed] { summary { (title) } (rest) (form(part, if has_failed { typed } else { query })) }
                     }
                 }))
             }

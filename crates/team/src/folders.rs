@@ -75,15 +75,37 @@ impl Held {
     }
 }
 
+fn locks_in(cache: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = fs::read_dir(cache).into_iter().flatten().flatten();
+    entries
+        .map(|it| it.path())
+        .filter(|it| it.extension().is_some_and(|it| it == "lock"))
+}
+
+/// False if someone holds it.
+fn remove(lock: &Path) -> bool {
+    let held = File::open(lock).ok().filter(|it| it.try_lock().is_ok());
+    held.is_some_and(|_held| {
+        fs::remove_dir_all(lock.with_extension("")).ok();
+        fs::remove_file(lock).is_ok()
+    })
+}
+
+pub(crate) fn discard(cache: &Path, is_unwanted: impl Fn(&str) -> bool) {
+    for lock in locks_in(cache) {
+        if lock
+            .file_stem()
+            .and_then(|it| it.to_str())
+            .is_some_and(&is_unwanted)
+        {
+            remove(&lock);
+        }
+    }
+}
+
 /// A lock's length is its folder's size in whole megabytes, so one listing gives all sizes.
 fn trim(cache: &Path, most_megabytes: u64) {
-    let locks = fs::read_dir(cache)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|it| it.path())
-        .filter(|it| it.extension().is_some_and(|it| it == "lock"));
-    let mut locks = Vec::from_iter(locks.filter_map(|it| {
+    let mut locks = Vec::from_iter(locks_in(cache).filter_map(|it| {
         it.metadata()
             .ok()
             .map(|found| (found.modified().ok(), found.len() + 1, it))
@@ -91,12 +113,8 @@ fn trim(cache: &Path, most_megabytes: u64) {
     locks.sort();
     let mut total: u64 = locks.iter().map(|it| it.1).sum();
     for (_, megabytes, path) in locks {
-        if total > most_megabytes
-            && let Ok(lock) = File::open(&path)
-            && lock.try_lock().is_ok()
-        {
-            fs::remove_dir_all(path.with_extension("")).ok();
-            total -= fs::remove_file(&path).map_or(0, |()| megabytes);
+        if total > most_megabytes && remove(&path) {
+            total -= megabytes;
         }
     }
 }

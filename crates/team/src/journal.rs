@@ -17,12 +17,21 @@ const MOST_ARGUMENT_CHARACTERS: usize = 300;
 /// So that a busy server commits a few times a second, and not once for each call.
 const GATHERING: Duration = Duration::from_millis(200);
 
+/// What is in these must be gone once it is forgotten.
+const WRITTEN: [&str; 5] = ["text", "summary", "submit", "suggestion", "diff"];
+
 enum Message {
     Call(Value),
     Flush(SyncSender<()>),
 }
 
 pub(crate) struct Journal(SyncSender<Message>);
+
+/// The address may be one that does not parse.
+fn without_login(address: &str) -> &str {
+    let rest = address.rsplit('@').next().unwrap_or_default();
+    rest.split('?').next().unwrap_or_default()
+}
 
 /// Short, on one line, and with no secret.
 pub(crate) fn shown(arguments: &Value) -> String {
@@ -31,9 +40,12 @@ pub(crate) fn shown(arguments: &Value) -> String {
         .into_iter()
         .flatten()
         .filter(|it| !it.1.is_null() && *it.1 != false && *it.1 != json!([]));
-    let field = |(name, value): (&String, &Value)| match SECRETS.contains(&&**name) {
-        true => format!("{name}=…"),
-        false => format!("{name}={value}"),
+    let field = |(name, value): (&String, &Value)| match (&**name, value.as_str()) {
+        (name, _) if SECRETS.contains(&name) || WRITTEN.contains(&name) => format!("{name}=…"),
+        ("url" | "site", Some(address)) => {
+            format!("{name}={}", Value::from(without_login(address)))
+        }
+        _ => format!("{name}={value}"),
     };
     let text = Vec::from_iter(fields.map(field))
         .join(" ")

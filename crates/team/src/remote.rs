@@ -104,7 +104,8 @@ impl Remote {
         }
     }
 
-    /// The server's name for a local project: that of the repository with one of its remotes' addresses.
+    /// The server's name for a local project: that of the repository with one of its remotes' addresses, and of
+    /// several, the one that follows the default branch.
     pub fn twin_of(&self, root: &Root) -> Result<Option<String>, Failure> {
         let twins = || self.twins.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, name)) = twins().iter().find(|it| it.0 == *root) {
@@ -116,11 +117,12 @@ impl Remote {
         );
         let all = || listed["repos"].as_array().into_iter().flatten();
         let found = own.iter().find_map(|own| {
-            all().find(|it| {
+            let same = all().filter(|it| {
                 it["url"]
                     .as_str()
                     .is_some_and(|it| place_of(it) == place_of(own))
-            })
+            });
+            same.min_by_key(|it| (it["ready"] != true, it["branch"].is_string()))
         });
         let name = found
             .and_then(|it| it["name"].as_str())
@@ -179,9 +181,10 @@ impl Remote {
                     .map(|it| json!({ "on": it })),
             ),
             "context" => vec![json!({ "query": arguments["task"] })],
-            "recall" => vec![
-                json!({ "query": arguments["query"], "on": arguments["on"], "about": arguments["about"] }),
-            ],
+            "recall" => vec![Value::from_iter(
+                ["query", "on", "about", "depth", "stale", "conversation"]
+                    .map(|it| (it, arguments[it].clone())),
+            )],
             "search"
                 if arguments["query"].is_string()
                     && arguments["regex"] != true

@@ -1,5 +1,6 @@
 //! The snapshots that a server has open.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
@@ -80,6 +81,10 @@ impl Shelf {
         slot
     }
 
+    pub fn keep(&self, repos: &HashSet<i64>) {
+        lock(&self.0).retain(|it| repos.contains(&it.repo));
+    }
+
     fn make_room(&self, object: &str, files: usize) {
         let mut entries = lock(&self.0);
         entries
@@ -141,13 +146,19 @@ impl Team {
             .and_then(|()| File::create(&file))
             .map_err(unusable)?;
         if !self.store.get(object, &mut writer)? || digest_of(&file).map_err(unusable)? != digest {
+            if object.split('-').nth(1) != Some(&self.store.tag()) {
+                return Err(Failure::Unavailable(format!(
+                    "the snapshot of {} is in another store: give every process the same --store, or after a move sync it again",
+                    seen.name
+                )));
+            }
             // As after a restore of the database alone.
             self.db.execute(
                 "UPDATE repos SET basis = NULL, due = now() WHERE id = $1 AND basis IS NOT NULL",
                 params![seen.id],
             )?;
             return Err(Failure::Unavailable(format!(
-                "the snapshot of {} is missing or damaged, and is being made again",
+                "the snapshot of {} is missing or damaged, and is being made again unless it is paused",
                 seen.name
             )));
         }

@@ -73,6 +73,17 @@ impl Store {
         })))
     }
 
+    /// Part of each object's name, by which one that is lost is told from one that is in another store.
+    pub fn tag(&self) -> String {
+        let place = match self {
+            Self::Folder(folder) => PathBuf::from_iter(folder.components())
+                .display()
+                .to_string(),
+            Self::Bucket(remote) => format!("{} {}", remote.bucket.name(), remote.prefix),
+        };
+        format!("{:.8}", crate::vault::hash(&place))
+    }
+
     /// Nothing names the object until this has returned, so it need not appear all at once.
     pub fn put(&self, object: &str, file: &Path) -> Result<(), Failure> {
         let Remote {

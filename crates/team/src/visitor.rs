@@ -109,7 +109,7 @@ impl Visitor {
 impl Host for Visitor {
     fn listed(&self) -> Result<Vec<Listed>, Failure> {
         let query = format!(
-            "SELECT name, url, role_name(role) AS role, {STATE} AS state, commit, shown(time) AS synced, standing
+            "SELECT name, url, branch, role_name(role) AS role, {STATE} AS state, commit, shown(time) AS synced, standing
             FROM {SEEN} AS repos LEFT JOIN syncs ON syncs.id = published ORDER BY name"
         );
         let listed = self

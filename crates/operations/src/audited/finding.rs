@@ -96,11 +96,13 @@ impl Auditor {
     pub fn audit(&self, graph: &Graph, files: &[FileId]) -> (Vec<Reported>, Scan) {
         let mut scan = scan(graph, &self.rules, files);
         let mut found = self.report(graph, std::mem::take(&mut scan.hits));
-        // A snapshot's text is masked, so its secrets are known only from when it was made.
-        let secrets = self
+        // A snapshot has no text of the files that hold only secrets. They were searched when it was made.
+        scan.unchecked
+            .retain(|it| self.snapshot.is_none() || it.1 != "unreadable");
+        let carried = self
             .snapshot
             .iter()
-            .flat_map(|it| &it.cargo.secrets)
+            .flat_map(|it| &it.cargo.findings)
             .filter(|it| {
                 self.rules.iter().any(|rule| rule.id == it.rule)
                     && graph
@@ -108,15 +110,15 @@ impl Auditor {
                         .find_listed(&it.file)
                         .is_some_and(|it| files.contains(&it))
             });
-        for secret in secrets {
+        for known in carried {
             found.retain(|it| {
-                (&it.file, it.line, &it.rule) != (&secret.file, secret.line, &secret.rule)
+                (&it.file, it.line, &it.rule) != (&known.file, known.line, &known.rule)
             });
-            let mut secret = secret.clone();
-            secret.suppression = self.suppression(&secret.fingerprint, secret.suppression.take());
+            let mut known = known.clone();
+            known.suppression = self.suppression(&known.fingerprint, known.suppression.take());
             found.insert(
-                found.partition_point(|it| it.severity >= secret.severity),
-                secret,
+                found.partition_point(|it| it.severity >= known.severity),
+                known,
             );
         }
         (found, scan)

@@ -48,12 +48,20 @@ impl Claim {
             kind,
             file: subject.to_owned(),
             line: 1,
-            text: clipped(&shown, MOST_SHOWN_CHARACTERS).into_owned(),
+            text: clipped(&shown, MOST_SHOWN_CHARACTERS).replace('\0', " "),
         }
     }
 
     pub(super) fn of_comment(fingerprint: &str, reason: &str) -> Self {
         Self::new("comment", fingerprint, reason)
+    }
+
+    pub(super) fn of_generated(path: &str) -> Self {
+        Self::new(
+            "generated",
+            path,
+            "it is generated, so the findings in its code do not count",
+        )
     }
 
     pub(super) fn of_rule(path: &str, text: &str) -> Self {

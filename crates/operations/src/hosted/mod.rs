@@ -7,6 +7,7 @@ mod claims;
 mod elsewhere;
 mod exports;
 mod flaws;
+mod layout;
 mod snapshot;
 mod survey;
 

@@ -5,36 +5,21 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use callweave_facts::{Source, join_path};
 use callweave_history::{Cache, History};
 use callweave_index::{Enclosure, GitTree, Graph, Root, Sealed, Silent};
-use callweave_secrets::{Origin, masked};
 use callweave_security::BUILT_IN;
+use callweave_security::code::survey_generated;
 use callweave_supply::Inventory;
 use serde::{Deserialize, Serialize};
 
 use super::claims::{Claim, sifted_settings};
+use super::layout::{self, unwritable};
 use super::{Desk, Survey};
 use crate::audited::{Auditor, Reported, Scope};
 use crate::settings::{FILE_NAME, Settings};
 use crate::{Failure, Project};
 
 const CARGO: &str = ".git/callweave.json";
-/// The files that are read from a project's folder, and not through its graph.
-const LAID_OUT: [&str; 11] = [
-    "Cargo.toml",
-    "composer.json",
-    "package.json",
-    "pyproject.toml",
-    ".mailmap",
-    ".git-blame-ignore-revs",
-    "LICENSE",
-    "LICENSE.md",
-    "LICENSE.txt",
-    "LICENCE",
-    "COPYING",
-];
-const MOST_LAID_OUT_BYTES: usize = 1 << 20;
 
 pub struct Snapshot {
     pub(crate) root: Root,
@@ -44,17 +29,15 @@ pub struct Snapshot {
     pub(crate) has_git: bool,
     /// Those that are known before any file is indexed.
     claims: Vec<Claim>,
+    laid_out: Vec<Enclosure>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Cargo {
     /// `None` approves every claim, to find them.
     approved: Option<BTreeSet<String>>,
-    pub secrets: Vec<Reported>,
-}
-
-fn unwritable(cause: std::io::Error) -> Failure {
-    Failure::Unavailable(format!("cannot write to the cache: {cause}"))
+    /// What an audit of the snapshot cannot find: secrets, which are masked, and what generated files would hide.
+    pub findings: Vec<Reported>,
 }
 
 impl Snapshot {
@@ -70,19 +53,10 @@ impl Snapshot {
             };
             claims.push(claim);
         }
-        fs::write(root.path().join(FILE_NAME), settings).map_err(unwritable)?;
-        for name in LAID_OUT {
-            fs::remove_file(root.path().join(name)).ok();
-            if let Some(bytes) = tree
-                .read(name)
-                .ok()
-                .filter(|it| it.len() <= MOST_LAID_OUT_BYTES)
-            {
-                let text = callweave_facts::decode(&bytes);
-                fs::write(root.path().join(name), &*masked(&text, Origin::Prose))
-                    .map_err(unwritable)?;
-            }
-        }
+        let mut laid_out = layout::of(&tree);
+        laid_out.push((FILE_NAME.to_owned(), settings.into_bytes()));
+        layout::clear(root.path())?;
+        layout::write(root.path(), &laid_out)?;
         let settings = Settings::load(&root).map_err(|failure| match failure {
             Failure::Setting { origin, problem } if origin.starts_with(root.path()) => {
                 Failure::Setting {
@@ -98,10 +72,11 @@ impl Snapshot {
             sealed,
             cargo: Cargo {
                 approved: Some(approved),
-                secrets: Vec::new(),
+                findings: Vec::new(),
             },
             has_git: true,
             claims,
+            laid_out,
         })
     }
 
@@ -115,7 +90,7 @@ impl Snapshot {
     ) -> Result<(Survey, Vec<serde_json::Value>), Failure> {
         let cargo = Cargo {
             approved: None,
-            secrets: Vec::new(),
+            findings: Vec::new(),
         };
         let trusting = Self {
             root: self.root.clone(),
@@ -123,8 +98,9 @@ impl Snapshot {
             cargo,
             has_git: true,
             claims: Vec::new(),
+            laid_out: Vec::new(),
         };
-        let (secrets, mut claims) = Project::hosted(trusting.into(), desk.clone())?
+        let (findings, mut claims) = Project::hosted(trusting.into(), desk.clone())?
             .run(&Silent, |session| {
                 self.findings(session.project, session.graph()?)
             })?;
@@ -132,26 +108,23 @@ impl Snapshot {
         History::read(&self.root, &self.history(), &Silent)?;
         let cargo = Cargo {
             approved: self.cargo.approved.clone(),
-            secrets,
+            findings,
         };
         let mut enclosures = git;
         enclosures.push((
             CARGO.to_owned(),
             serde_json::to_vec(&cargo).expect("findings hold only plain data"),
         ));
-        let laid_out = LAID_OUT
-            .into_iter()
-            .chain([FILE_NAME])
-            .map(|it| self.root.path().join(it))
-            .chain([self.history().file()]);
-        enclosures.extend(laid_out.filter_map(|it| {
-            let name = it
-                .strip_prefix(self.root.path())
-                .ok()?
-                .to_str()?
-                .replace('\\', "/");
-            Some((name, fs::read(&it).ok()?))
-        }));
+        enclosures.extend(self.laid_out.iter().cloned());
+        let history = self.history().file();
+        let name = history
+            .strip_prefix(self.root.path())
+            .ok()
+            .and_then(Path::to_str);
+        enclosures.extend(
+            name.map(|it| it.replace('\\', "/"))
+                .zip(fs::read(&history).ok()),
+        );
         Project::hosted(self.clone(), desk)?.run(&Silent, |session| {
             let inventory = Inventory::of(session.graph()?);
             self.sealed.write(
@@ -163,7 +136,7 @@ impl Snapshot {
         })
     }
 
-    /// The secrets, and the claims in comments and rules. Both the rules in force and those that would be are applied.
+    /// Those of [`Cargo`], and the claims in files. Both the rules in force and those that would be are applied.
     fn findings(
         &self,
         trusting: &Project,
@@ -195,7 +168,11 @@ impl Snapshot {
             graph,
             &Vec::from_iter(graph.files().listed().map(|it| it.0)),
         );
-        for finding in &mut found {
+        let mut hidden = auditor.report(graph, survey_generated(graph, &auditor.rules));
+        let files = BTreeSet::from_iter(hidden.iter().map(|it| &*it.file));
+        claims.extend(files.into_iter().map(Claim::of_generated));
+        hidden.retain(|it| !self.approves(&Claim::of_generated(&it.file)));
+        for finding in found.iter_mut().chain(&mut hidden) {
             finding.suppression.take_if(|it| it.kind != "comment");
             if let Some(comment) = &finding.suppression {
                 let claim = Claim::of_comment(&finding.fingerprint, &comment.reason);
@@ -213,6 +190,7 @@ impl Snapshot {
                 .iter()
                 .any(|it| it.id == finding.rule && it.secret.is_some())
         });
+        found.append(&mut hidden);
         Ok((
             found,
             claims.iter().map(|it| serde_json::json!(it)).collect(),
@@ -222,16 +200,7 @@ impl Snapshot {
     /// Lays out in an empty folder what travels with a snapshot's graph.
     pub fn unpack(file: &Path, folder: &Path) -> Result<(), Failure> {
         fs::create_dir_all(folder.join(".git/refs")).map_err(unwritable)?;
-        for (name, bytes) in Sealed::enclosures(file)? {
-            let place = folder.join(
-                join_path("", &name)
-                    .ok_or_else(|| Failure::Crashed(format!("a snapshot encloses {name}")))?,
-            );
-            fs::create_dir_all(place.parent().unwrap_or(folder))
-                .and_then(|()| fs::write(&place, bytes))
-                .map_err(unwritable)?;
-        }
-        Ok(())
+        layout::write(folder, &Sealed::enclosures(file)?)
     }
 
     /// `root` is where it was unpacked.
@@ -251,6 +220,7 @@ impl Snapshot {
             cargo,
             has_git: false,
             claims: Vec::new(),
+            laid_out: Vec::new(),
         })
     }
 

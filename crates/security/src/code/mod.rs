@@ -51,9 +51,14 @@ pub(crate) fn scan(graph: &Graph, rules: &[Rule], files: &[FileId]) -> Scan {
 /// A hit is kept if it, or a step of its flow, is in one of the files.
 pub fn survey(graph: &Graph, rules: &[Rule], files: &[FileId]) -> (Scan, Vec<Sensitive>) {
     let book = Book::of(rules);
-    survey_from(graph, &book, files, None, |judged| {
-        roots::of(graph, &book, judged)
-    })
+    survey_from(
+        graph,
+        &book,
+        files,
+        None,
+        |it| it,
+        |judged| roots::of(graph, &book, judged),
+    )
 }
 
 /// What stands on some lines of a file. Input is traced from other files only if there is a sensitive call for it
@@ -67,7 +72,7 @@ pub fn survey_lines(
     let book = Book::of(rules);
     let on_lines = |roots: &dyn Fn(&[FileId]) -> Vec<FileId>| {
         let (Scan { mut hits, .. }, mut calls) =
-            survey_from(graph, &book, &[file], Some(lines), roots);
+            survey_from(graph, &book, &[file], Some(lines), |it| it, roots);
         hits.retain(|it| it.file == file && lines.contains(&it.line));
         calls.retain(|it| lines.contains(&it.line));
         (hits, calls)
@@ -78,12 +83,39 @@ pub fn survey_lines(
     }
 }
 
+/// What the generated files would give if they were written by hand. Input is not traced into them.
+pub fn survey_generated(graph: &Graph, rules: &[Rule]) -> Vec<Hit> {
+    let generated = graph
+        .files()
+        .iter()
+        .filter(|it| it.1.role == FileRole::Generated);
+    let taken_as = |role| {
+        if role == FileRole::Generated {
+            FileRole::Production
+        } else {
+            role
+        }
+    };
+    let files = Vec::from_iter(generated.map(|it| it.0));
+    let (Scan { mut hits, .. }, _) = survey_from(
+        graph,
+        &Book::of(rules),
+        &files,
+        None,
+        taken_as,
+        <[FileId]>::to_vec,
+    );
+    hits.retain(|it| graph.files()[it.file].role == FileRole::Generated);
+    hits
+}
+
 /// `roots` gives the files from which to start, for those that are judged.
 fn survey_from(
     graph: &Graph,
     book: &Book<'_>,
     files: &[FileId],
     lines: Option<&RangeInclusive<u32>>,
+    taken_as: fn(FileRole) -> FileRole,
     roots: impl Fn(&[FileId]) -> Vec<FileId>,
 ) -> (Scan, Vec<Sensitive>) {
     let mut scan = Scan::default();
@@ -97,7 +129,7 @@ fn survey_from(
             continue;
         };
         match (
-            entry.role,
+            taken_as(entry.role),
             label_of(language).filter(|_| language != Language::Jupyter),
         ) {
             (FileRole::Test, _) => scan.unchecked.push((file, "tests")),
@@ -123,9 +155,11 @@ fn survey_from(
     hits.extend(pattern_hits(graph, book, &judged, lines));
     let wanted: FxHashSet<FileId> = judged.into_iter().collect();
     let role = |file: FileId, line| {
-        graph
-            .symbol_at(file, line)
-            .map_or(graph.files()[file].role, |it| it.role())
+        taken_as(
+            graph
+                .symbol_at(file, line)
+                .map_or(graph.files()[file].role, |it| it.role()),
+        )
     };
     hits.retain(|it| {
         wanted.contains(&it.file) || it.flow.iter().any(|it| wanted.contains(&it.file))

@@ -48,6 +48,23 @@ impl Project {
         }
         project
     }
+
+    /// Whether [`at`](Self::at) may read a file of this name.
+    pub fn reads(name: &str) -> bool {
+        let manifests = [
+            "package.json",
+            "composer.json",
+            "Cargo.toml",
+            "go.mod",
+            "pyproject.toml",
+            "pom.xml",
+        ];
+        manifests.contains(&name)
+            || [".gemspec", "proj", ".props"]
+                .iter()
+                .any(|it| name.ends_with(it))
+            || super::texts::is_license_file(name)
+    }
 }
 
 fn manifest(folder: &Folder, ecosystem: Ecosystem) -> Option<Manifest> {

@@ -17,7 +17,7 @@ const USUAL_MINUTES: u32 = 60;
 
 pub(super) fn checked_branch(branch: &str) -> Result<&str, Failure> {
     let is_plain = |it: char| it.is_alphanumeric() || "/._-+@#".contains(it);
-    Some(branch.trim())
+    Some(branch.trim().trim_start_matches("refs/heads/"))
         .filter(|it| it.len() <= 200 && it.chars().all(is_plain))
         .ok_or_else(|| Failure::Usage("that is no name of a branch".to_owned()))
 }
@@ -51,8 +51,12 @@ fn insert(
     token: Option<&str>,
     minutes: Option<u32>,
 ) -> Result<bool, Failure> {
+    // As a tool's `root`, this means the server's copy of the local project.
+    if name == "team" {
+        return Ok(false);
+    }
     let token = token.map(|it| sealed(url, it)).transpose()?;
-    let insert = "INSERT INTO repos (org, name, url, branch, token, minutes) VALUES ($1, $2, $3, $4::text, $5::text, $6) ON CONFLICT DO NOTHING";
+    let insert = "INSERT INTO repos (org, name, url, branch, token, minutes) VALUES ($1, $2, $3, nullif($4::text, 'HEAD'), $5::text, $6) ON CONFLICT DO NOTHING";
     let values = params![
         context.caller.org,
         name,
@@ -117,7 +121,7 @@ impl Command for Add {
         )? {
             true => Ok(json!({ "notice": "it is synced shortly", "name": name })),
             false => Err(Failure::Usage(format!(
-                "there is a repository named {name}; give another name"
+                "the name {name} is taken; give another"
             ))),
         }
     }

@@ -13,7 +13,9 @@ use crate::db::Queries;
 /// The next snapshot has the change.
 fn change(context: &Context<'_>, id: &str, statement: &str) -> Result<Value, Failure> {
     let repo = context.seen()?.id;
-    let matching = "SELECT DISTINCT id FROM claims WHERE repo = $1 AND starts_with(id, $2) AND length($2) >= 8";
+    let matching =
+        "SELECT id FROM (SELECT repo, id FROM claims UNION SELECT repo, id FROM approvals) AS known
+        WHERE repo = $1 AND starts_with(id, $2) AND length($2) >= 8";
     let [id] = &context.db.column(matching, params![repo, id.trim()])?[..] else {
         return Err(Failure::NoSuch("exclusion"));
     };
@@ -40,9 +42,9 @@ impl Command for List {
     const SCOPE: Scope = Scope::Anyone;
 
     fn run(&self, context: &Context<'_>) -> Result<Value, Failure> {
-        let query = format!("SELECT seen.name AS repo, claims.id, kind, file, line, text, actor AS approved_by
-    FROM claims JOIN {SEEN} AS seen ON seen.id = claims.repo LEFT JOIN approvals ON (approvals.repo, approvals.id) = (claims.repo, claims.id)
-    WHERE seen.name = coalesce($3::text, seen.name) ORDER BY actor IS NOT NULL, seen.name, file, line, claims.id");
+        let query = format!("SELECT seen.name AS repo, known.id, coalesce(kind, 'no longer asked') AS kind, file, line, text, actor AS approved_by
+    FROM (claims FULL JOIN approvals USING (repo, id)) AS known JOIN {SEEN} AS seen ON seen.id = known.repo
+    WHERE seen.name = coalesce(lower($3::text), seen.name) ORDER BY actor IS NOT NULL, seen.name, file, line, known.id");
         context.list(
             &query,
             params![context.caller.org, context.caller.key, self.repo],

@@ -189,7 +189,15 @@ impl Entry {
                 },
             )
         };
-        let shown = || journal::shown(&arguments);
+        // A misspelt name may be that of a secret.
+        let shown = || {
+            let (schema, mut known) = (
+                (self.schema)(),
+                arguments.as_object().cloned().unwrap_or_default(),
+            );
+            known.retain(|name, _| !schema["properties"][name].is_null());
+            journal::shown(&known.into())
+        };
         let answer = match self.writes {
             false => run(Connection(&team.db)),
             true => team.db.transaction(|tx| {

@@ -45,7 +45,7 @@ impl Command for Syncs {
     fn run(&self, context: &Context<'_>) -> Result<Value, Failure> {
         let query = format!("SELECT seen.name AS repo, shown(time) AS time, CASE WHEN object IS NULL THEN 'failed' ELSE 'published' END AS outcome, commit, ms, bytes,
         report->'indexed' AS indexed, report->'skipped'->'count' AS skipped, report->'partial'->'count' AS partly_read, syncs.problem, syncs.id AS sync
-    FROM syncs JOIN {SEEN} AS seen ON seen.id = repo WHERE seen.name = coalesce($3::text, seen.name) ORDER BY syncs.id DESC");
+    FROM syncs JOIN {SEEN} AS seen ON seen.id = repo WHERE seen.name = coalesce(lower($3::text), seen.name) ORDER BY syncs.id DESC");
         context.list(
             &query,
             params![context.caller.org, context.caller.key, self.repo],
@@ -84,9 +84,10 @@ impl Command for Report {
                 .chain(files("skipped"))
                 .map(|it| json!({ "path": it["file"], "reason": it["reason"] })),
         );
+        let languages = report["languages"].as_object().into_iter().flatten();
         let [skipped, partial] = ["skipped", "partial"].map(|it| &report[it]["count"]);
         Ok(
-            json!({ "commit": row["commit"], "indexed": report["indexed"], "skipped": skipped, "partly_read": partial, "languages": report["languages"], "rows": rows }),
+            json!({ "commit": row["commit"], "indexed": report["indexed"], "skipped": skipped, "partly_read": partial, "files_by_language": Value::from_iter(languages.map(|(name, it)| (name, it["files"].clone()))), "rows": rows }),
         )
     }
 }

@@ -165,7 +165,7 @@ impl Command for Grant {
             params![repo, account, team, self.role as u8],
         )?;
         done(format!(
-            "the role on {} is now {}",
+            "the role given on {} is now {}; a higher one of an account or a team still counts",
             self.repo,
             self.role.name()
         ))
@@ -188,7 +188,7 @@ impl Command for Grants {
     fn run(&self, context: &Context<'_>) -> Result<Value, Failure> {
         let query = format!("SELECT seen.name AS repo, accounts.name AS user, teams.name AS team, role_name(grants.role) AS role
     FROM grants JOIN {SEEN} AS seen ON seen.id = repo LEFT JOIN accounts ON accounts.id = account LEFT JOIN teams ON teams.id = team
-    WHERE seen.role = 3 AND seen.name = coalesce($3::text, seen.name) ORDER BY 1, 2, 3");
+    WHERE seen.role = 3 AND seen.name = coalesce(lower($3::text), seen.name) ORDER BY 1, 2, 3");
         context.list(
             &query,
             params![context.caller.org, context.caller.key, self.repo],

@@ -99,6 +99,10 @@ pub(super) struct Set {
     /// Their new password
     #[arg(long = "password-file", value_name = "FILE", value_parser = read_secret, help = "Their new password, from a file; - reads standard input")]
     password: Option<String>,
+    /// Forget who they are at the identity provider, so that their next single sign-on says
+    #[arg(long)]
+    #[serde(default)]
+    untie: bool,
 }
 
 impl Command for Set {
@@ -115,6 +119,12 @@ impl Command for Set {
             context.db.execute(
                 "UPDATE accounts SET role = $2 WHERE id = $1",
                 params![account, role as u8],
+            )?;
+        }
+        if self.untie {
+            context.db.execute(
+                "UPDATE accounts SET subject = NULL WHERE id = $1",
+                params![account],
             )?;
         }
         self.password

@@ -81,8 +81,13 @@ fn report_of(project: &Project) -> Result<Value, Failure> {
 }
 
 impl Job {
-    fn basis_of(&self, commit: &str) -> String {
-        vault::hash(&format!("{commit} {} {:?}", Sealed::BUILD, self.approved))
+    fn basis_of(&self, team: &Team, commit: &str) -> String {
+        vault::hash(&format!(
+            "{commit} {} {} {:?}",
+            Sealed::BUILD,
+            team.store.tag(),
+            self.approved
+        ))
     }
 
     /// Gives the outcome, as the metrics name it.
@@ -97,7 +102,7 @@ impl Job {
         let folder = clone.path.join(&self.name);
         fs::create_dir_all(&folder).map_err(unusable)?;
         let git = Git::new(&folder, url, self.branch.as_deref(), token)?;
-        if self.basis == Some(self.basis_of(&git.latest()?)) {
+        if self.basis == Some(self.basis_of(team, &git.latest()?)) {
             return publish::nothing(team, self).map(|()| "unchanged");
         }
         let commit = git.fetch()?;
@@ -128,8 +133,8 @@ impl Job {
         );
         let project = repository.project()?;
         let made = Made {
-            basis: self.basis_of(&commit),
-            object: format!("{}-{}", self.repo, vault::random()),
+            basis: self.basis_of(team, &commit),
+            object: format!("{}-{}-{}", self.repo, team.store.tag(), vault::random()),
             digest: shelf::digest_of(&file).map_err(unusable)?,
             bytes: file.metadata().map_err(unusable)?.len(),
             report: report_of(&project)?,

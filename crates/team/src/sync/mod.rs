@@ -32,17 +32,22 @@ pub struct Workers;
 impl Workers {
     /// They run until the process ends. A job that is cut short by that goes to another after `lease` seconds.
     pub fn start(team: &Arc<Team>, how_many: u8, lease: u32) -> std::io::Result<()> {
-        for number in 0..how_many {
+        let own = team.clone();
+        thread::Builder::new().spawn(move || {
+            loop {
+                sweep::cache(&own).ok();
+                if how_many > 0 {
+                    sweep::run(&own).ok();
+                }
+                thread::sleep(SWEEP_EVERY);
+            }
+        })?;
+        for _ in 0..how_many {
             let team = team.clone();
             thread::Builder::new()
                 .stack_size(STACK_BYTES)
                 .spawn(move || {
-                    let mut swept: Option<Instant> = None;
                     loop {
-                        if number == 0 && swept.is_none_or(|it| it.elapsed() > SWEEP_EVERY) {
-                            swept = Some(Instant::now());
-                            sweep::run(&team).ok();
-                        }
                         // A failure here is the database's, and has been logged.
                         match schedule(&team).and_then(|()| take(&team, lease)) {
                             Ok(Some(job)) => work(&team, &job, lease),
@@ -124,10 +129,10 @@ fn work(team: &Team, job: &Job, lease: u32) {
             job.name,
             failure.message()
         ));
-        // Otherwise its message comes back by itself.
-        if failure.blame() != Blame::Moment {
-            publish::failure(team, job, &failure, began).ok();
-        }
+        match failure.blame() {
+            Blame::Moment => publish::delay(team, job, &failure).ok(),
+            _ => publish::failure(team, job, &failure, began).ok(),
+        };
         "failed"
     });
     team.telemetry.sync(job.repo, outcome, began.elapsed());

@@ -1,4 +1,4 @@
-//! The three ways in which a sync ends, each as one transaction.
+//! The ways in which a sync ends, each as one transaction.
 
 use std::time::Instant;
 
@@ -76,7 +76,15 @@ pub(super) fn nothing(team: &Team, job: &Job) -> Result<(), Failure> {
     })
 }
 
-/// The published snapshot stays.
+/// The message stays, and comes back by itself.
+pub(super) fn delay(team: &Team, job: &Job, failure: &Failure) -> Result<(), Failure> {
+    let record = "UPDATE repos SET problem = $2 WHERE id = $1 AND published_turn < $3";
+    team.db
+        .execute(record, params![job.repo, failure.message(), job.turn])
+        .map(drop)
+}
+
+/// The published snapshot stays. The host may only have been away, so it is tried again after 2, 4, 8, 16 and 32 minutes.
 pub(super) fn failure(
     team: &Team,
     job: &Job,
@@ -84,7 +92,12 @@ pub(super) fn failure(
     began: Instant,
 ) -> Result<(), Failure> {
     team.db.transaction(|tx| {
-        let record = "WITH failed AS (UPDATE repos SET problem = $3 WHERE id = $1 AND published_turn < $4 RETURNING id)
+        let record = "WITH failed AS (
+                UPDATE repos SET problem = $3, due = least(due, (
+                    SELECT now() + interval '2 minutes' * 2 ^ count(*) FROM syncs
+                    WHERE repo = $1 AND syncs.id > coalesce(published, 0) AND time > now() - interval '1 day' HAVING count(*) < 5
+                )) WHERE id = $1 AND published_turn < $4 RETURNING id
+            )
             INSERT INTO syncs (repo, ms, problem) SELECT id, $2, $3 FROM failed";
         tx.execute(record, params![job.repo, began.elapsed().as_millis() as u64, failure.message().replace('\0', " "), job.turn])?;
         finish(tx, job.message)

@@ -261,6 +261,11 @@ fn a_laptop_answers_for_itself_and_the_server_adds_the_rest() {
         ]
     );
 
+    assert!(
+        !wire
+            .call("recall", json!({ "stale": true }))
+            .contains("For everyone")
+    );
     drop(served);
     let alone = wire.call("impact", json!({ "targets": ["core.py:add"] }));
     [

@@ -6,6 +6,7 @@ mod faults;
 mod firm;
 mod forges;
 mod git_host;
+mod mishaps;
 mod notes;
 mod rights;
 mod services;

@@ -285,11 +285,12 @@ fn every_route_tool_and_page_holds_for_every_caller() {
                 "",
             )
         };
-let name = match page.split('?').next() { Some("/team/audit") => "log/audit", Some("/team/account") => "key/list", _ => page };
- check(name, name.contains("REPO"),
-            &send,
-            &|it| it.status == 403,
-        );
+        let name = match page.split('?').next() {
+            Some("/team/audit") => "log/audit",
+            Some("/team/account") => "key/list",
+            _ => page,
+        };
+        check(name, name.contains("REPO"), &send, &|it| it.status == 403);
     }
     for (action, name) in [
         ("remember", "remember"),

@@ -254,4 +254,9 @@ fn a_provider_signs_in_only_whom_it_has_verified() {
             "{reply:#?}"
         );
     }
+    firm.admin("user set ada@example.invalid --untie");
+    assert_has(
+        &cookie(&attempt(json!({ "sub": "2" }), "shared", None)),
+        "callweave-session",
+    );
 }

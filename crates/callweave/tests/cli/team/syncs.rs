@@ -98,7 +98,7 @@ fn a_snapshot_answers_as_a_checkout_does_and_holds_no_secret() {
     );
     served
         .get(&format!("{API}/review"))
-        .assert_refused(422, "give `review` a diff");
+        .assert_refused(422, "for a review give its `diff`");
     assert_eq!(
         served.get(&format!("{API}/status")).json(200)["root"],
         "shop"
@@ -465,7 +465,7 @@ fn a_restored_database_alone_brings_everything_back() {
         .json(200);
     let copy = firm.postgres.restored_copy();
     firm.set("CALLWEAVE_DATABASE", &copy);
-    firm.set("CALLWEAVE_STORE", "another-store");
+    std::fs::remove_dir_all(firm.scratch.home.join(".local/share/callweave/snapshots")).unwrap();
     let mut restored = firm.start(&[]);
     restored.headers.clone_from(&served.headers);
     restored

@@ -65,8 +65,15 @@ pub(super) fn dependents(
         others()
     );
     let mut page = context.list(&query, &scope(context, own, &[wanted.into()]))?;
-    if known.is_none() {
-        page["notice"] = NO_DATABASE.into();
+    let unlocked = (page["rows"] == json!([]))
+        .then_some("only lockfiles are read, so a package that is not locked is not listed");
+    let notices = Vec::from_iter(
+        unlocked
+            .into_iter()
+            .chain(known.is_none().then_some(NO_DATABASE)),
+    );
+    if !notices.is_empty() {
+        page["notice"] = notices.join("; ").into();
     }
     Ok(page)
 }
