@@ -176,20 +176,7 @@ impl<'g> Git<'g> {
             .secrets
             .iter()
             .fold(text, |text, it| text.replace(it, "…"));
-        let last: String = said
-            .lines()
-            .rfind(|it| !it.trim().is_empty())
-            .unwrap_or_default()
-            .chars()
-            .filter(|it| !it.is_control())
-            .take(300)
-            .collect();
-        Err(Failure::Unanswerable(
-            match last.contains("could not read Username") {
-                true => "git: the host wants a token, or does not accept this one".to_owned(),
-                false => format!("git: {}", last.trim_start_matches("fatal: ")),
-            },
-        ))
+        Err(Failure::Unanswerable(format!("git: {}", cause_in(&said))))
     }
 
     /// The commit that the host has now. Nothing is fetched.
@@ -274,5 +261,36 @@ impl<'g> Git<'g> {
                 format!("{head}\n").into_bytes(),
             ))])
             .collect()
+    }
+}
+
+/// Git's last line often says no more than that it failed.
+fn cause_in(said: &str) -> String {
+    if said.contains("could not read Username") {
+        return "the host wants a token, or does not accept this one".to_owned();
+    }
+    let lines = said.lines().map(|it| {
+        it.trim()
+            .trim_start_matches("fatal: ")
+            .trim_start_matches("error: ")
+    });
+    let lines = Vec::from_iter(lines.filter(|it| !it.is_empty()));
+    let last = lines[lines.len().saturating_sub(3)..].join("; ");
+    last.chars()
+        .filter(|it| !it.is_control())
+        .take(500)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_failure_keeps_the_lines_that_say_why() {
+        let said =
+            "warning: a\nerror: Unable to find 25\r\n\nCannot obtain 25\nerror: fetch failed.\n";
+        assert_eq!(
+            super::cause_in(said),
+            "Unable to find 25; Cannot obtain 25; fetch failed."
+        );
     }
 }
