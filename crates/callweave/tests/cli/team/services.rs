@@ -41,22 +41,21 @@ pub struct Postgres {
 
 impl Postgres {
     pub fn start() -> Self {
-        let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
+        let folder = tempfile::tempdir().unwrap();
         // It refuses to run as root.
         if folder.path().metadata().unwrap().uid() == 0 {
             chown(folder.path(), Some(NOBODY), Some(NOBODY)).unwrap();
         }
-        let postgres = Self {
+        let mut postgres = Self {
             folder,
-            url: format!("postgres://callweave@127.0.0.1:{port}/postgres"),
+            url: String::new(),
         };
         let settings = [
-            format!("port={port}"),
-            "listen_addresses=127.0.0.1".into(),
-            "unix_socket_directories=".into(),
-            "fsync=off".into(),
+            "listen_addresses=127.0.0.1",
+            "unix_socket_directories=",
+            "fsync=off",
         ];
-        let settings = settings.iter().flat_map(|it| ["--set", it]);
+        let settings = settings.into_iter().flat_map(|it| ["--set", it]);
         postgres.run(
             "initdb",
             &Vec::from_iter(
@@ -70,7 +69,16 @@ impl Postgres {
                 .chain(settings),
             ),
         );
-        postgres.run("pg_ctl", &["start", "--log=log"]);
+        // A start can fail, as when another test has taken the port meanwhile.
+        let port = [(); 5].map(|()| free_port()).into_iter().find(|port| {
+            let arguments = ["start", "--log=log", &format!("--options=-p {port}")];
+            Outcome::of(&mut postgres.command("pg_ctl", &arguments)).code == 0
+        });
+        let log = std::fs::read_to_string(postgres.folder.path().join("log")).unwrap();
+        postgres.url = format!(
+            "postgres://callweave@127.0.0.1:{}/postgres",
+            port.expect(&log)
+        );
         postgres
     }
 
