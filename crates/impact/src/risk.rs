@@ -22,7 +22,9 @@ const MOST_FOR_HAZARDS: u32 = 30;
 const UNTESTED: u32 = 15;
 const MOST_SCORE: u32 = 100;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     #[default]

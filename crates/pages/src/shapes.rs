@@ -1,27 +1,8 @@
 //! The parts that many answers share, as pages read them.
 
+pub(crate) use callweave_operations::views::Level;
 use callweave_operations::views::{Evidence, Handle};
 use serde::Deserialize;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Level {
-    Low,
-    Medium,
-    High,
-    Critical,
-}
-
-impl Level {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Low => "low",
-            Self::Medium => "medium",
-            Self::High => "high",
-            Self::Critical => "critical",
-        }
-    }
-}
 
 /// The name is empty at the top of a file.
 #[derive(Deserialize)]

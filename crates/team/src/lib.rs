@@ -8,6 +8,7 @@ mod db;
 
 mod address;
 mod admin;
+mod asking;
 mod boards;
 mod caller;
 mod commands;

@@ -12,6 +12,14 @@ pub struct Request {
     pub body: String,
 }
 
+impl Request {
+    /// The server's own address, as it was asked.
+    pub fn origin(&self) -> String {
+        let host = self.head.lines().find_map(|it| it.strip_prefix("host: "));
+        format!("http://{}", host.unwrap())
+    }
+}
+
 pub struct Server {
     pub url: String,
     requests: Arc<Mutex<Vec<Request>>>,

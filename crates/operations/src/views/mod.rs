@@ -19,6 +19,7 @@ pub use crate::operations::skip_phrase;
 use crate::{Failure, Project};
 pub use callweave_facts::SkipReason;
 pub use callweave_health::duplicates::Ink;
+pub use callweave_impact::Level;
 pub use callweave_resolve::Evidence;
 
 /// Each method brings the index up to date first.

@@ -5,15 +5,16 @@ use std::fs;
 use std::sync::Arc;
 use std::time::Instant;
 
-use callweave_index::{Root, Sealed, Silent};
+use callweave_index::{Root, Sealed};
 use callweave_operations::hosted::Snapshot;
-use callweave_operations::{Audience, Entry, Failure, Format, Project, Role};
+use callweave_operations::{Audience, Failure, Project, Role};
 use callweave_pages::{Memory, Repository};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::git::Git;
 use super::publish::{self, Made};
+use crate::asking::ask;
 use crate::commands::across::meaning;
 use crate::db::Queries;
 use crate::folders::{Held, unusable};
@@ -43,32 +44,15 @@ pub(super) struct Job {
     revision: i64,
 }
 
-fn ask(project: &Project, operation: &str, arguments: Value) -> Result<Value, Failure> {
-    let entry = Entry::named(operation).expect("a sync asks only what the catalogue has");
-    let request = entry.parse_json(arguments.as_object().cloned().unwrap_or_default())?;
-    let text = request
-        .answer(
-            project,
-            Format {
-                json: true,
-                max_tokens: None,
-                audience: Audience::Shell,
-            },
-            &Silent,
-        )?
-        .text;
-    serde_json::from_str(&text).map_err(|it| Failure::Crashed(it.to_string()))
-}
-
 /// It is a failure too if the model left something undone.
 fn assist(project: &Project, operation: &str, arguments: Value) -> Result<(), Failure> {
-    let answer = ask(project, operation, arguments)?;
+    let answer = ask(project, Audience::Shell, operation, arguments)?;
     let undone = answer["stopped"].as_str().or(answer["skipped"][0].as_str());
     undone.map_or(Ok(()), |it| Err(Failure::Unanswerable(it.to_owned())))
 }
 
 fn report_of(project: &Project) -> Result<Value, Failure> {
-    let mut status = ask(project, "status", json!({}))?;
+    let mut status = ask(project, Audience::Shell, "status", json!({}))?;
     let mut report =
         json!({ "indexed": status["files"]["indexed"], "languages": status["languages"].take() });
     for name in ["skipped", "partial"] {

@@ -7,18 +7,7 @@ use serde_json::{Value, json};
 
 use super::firm::{Firm, rows};
 use super::git_host::TOKEN;
-use crate::web::{Request, Server};
-
-fn own(request: &Request) -> String {
-    format!(
-        "http://{}",
-        request
-            .head
-            .lines()
-            .find_map(|it| it.strip_prefix("host: "))
-            .unwrap()
-    )
-}
+use crate::web::Server;
 
 /// Gives these answers in turn, with `SELF` for its own address and `SOON` for this second.
 fn forge(answers: Vec<(u16, &'static str, Value)>) -> Server {
@@ -27,7 +16,7 @@ fn forge(answers: Vec<(u16, &'static str, Value)>) -> Server {
         let (status, headers, body) = answers.lock().unwrap().next().unwrap();
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs();
         let filled = |text: &str| {
-            text.replace("SELF", &own(request))
+            text.replace("SELF", &request.origin())
                 .replace("SOON", &now.to_string())
                 .replace("LATER", &(now + 900).to_string())
         };

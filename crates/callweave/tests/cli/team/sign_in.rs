@@ -152,14 +152,7 @@ fn a_provider_signs_in_only_whom_it_has_verified() {
     let provider = web::Server::with_headers(
         "content-type: application/json\r\n",
         move |request| {
-            let own = format!(
-                "http://{}",
-                request
-                    .head
-                    .lines()
-                    .find_map(|it| it.strip_prefix("host: "))
-                    .unwrap()
-            );
+            let own = request.origin();
             let answer = match request.head.split(' ').nth(1).unwrap() {
                 "/keys" => json!({ "keys": [] }),
                 "/token" => {

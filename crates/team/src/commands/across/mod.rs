@@ -4,9 +4,8 @@ pub(crate) mod meaning;
 mod packages;
 mod siblings;
 
-use callweave_index::Silent;
 use callweave_operations::hosted::{last_fixed_segment, may_serve, words_of};
-use callweave_operations::{Audience, Failure, Format, Role};
+use callweave_operations::{Audience, Failure, Role};
 use clap::{Args, ValueEnum};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,6 +14,7 @@ use serde_json::{Value, json};
 pub(crate) use self::siblings::Siblings;
 pub(super) use self::siblings::Uses;
 use super::{Command, Context, Scope};
+use crate::asking::ask;
 use crate::caller::SEEN;
 use crate::db::Queries;
 
@@ -101,24 +101,12 @@ fn callers(context: &Context<'_>, repo: Option<&str>, target: &str) -> Result<Va
     })?;
     let seen = context.caller.repository(&context.db, repo, Role::Viewer)?;
     let project = context.team.repository(context.caller, &seen)?.project()?;
-    let entry = callweave_operations::Entry::named("callers").expect("the catalogue has it");
-    let request = entry.parse_json(serde_json::Map::from_iter([(
-        "target".to_owned(),
-        target.into(),
-    )]))?;
-    let text = request
-        .answer(
-            &project,
-            Format {
-                json: true,
-                max_tokens: None,
-                audience: Audience::Tool,
-            },
-            &Silent,
-        )?
-        .text;
-    let mut answer: Value =
-        serde_json::from_str(&text).map_err(|it| Failure::Crashed(it.to_string()))?;
+    let mut answer = ask(
+        &project,
+        Audience::Tool,
+        "callers",
+        json!({ "target": target }),
+    )?;
     match answer["elsewhere"].take() {
         Value::Array(rows) => Ok(context.page_of(rows)),
         _ => Err(Failure::Unavailable(
