@@ -308,7 +308,9 @@ impl Extractor<'_> {
             self.items_in(&name, tree.syntax());
             return TermId::NOTHING;
         }
-        let arguments = self.code_in(&contents(tree.syntax()));
+        let elements = contents(tree.syntax());
+        self.format_captures(&name, &elements);
+        let arguments = self.code_in(&elements);
         let first = arguments.first().copied().unwrap_or(TermId::UNKNOWN);
         match name.as_str() {
             "vec" => self.out.builtin("Vec", &[first]),

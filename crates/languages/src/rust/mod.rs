@@ -7,6 +7,7 @@ mod attributes;
 mod cargo;
 mod customs;
 mod expressions;
+mod formats;
 mod functions;
 mod imports;
 mod items;
