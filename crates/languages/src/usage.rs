@@ -11,6 +11,8 @@ pub struct Usage {
     pub manifests: &'static [&'static str],
     pub package: fn(&dyn Tree, folder: &str) -> Package,
     pub loading: Loading,
+    /// Whether a file is a module of which another is a part, so that the two are meant to use each other.
+    pub holds: fn(path: &str, part: &str) -> bool,
     /// Whether a file is run or read for its name or its text alone. `path` is from its package's folder.
     pub start: fn(path: &str, text: &str) -> Option<Start>,
     /// Whether other projects have no way to import a file, or are told not to.
@@ -43,6 +45,7 @@ impl Usage {
         manifests: &[],
         package: |_, _| Package::default(),
         loading: Loading::Whole,
+        holds: |_, _| false,
         start: |_, text| text.starts_with("#!").then_some(Start::Program),
         is_closed: |_, _| false,
         is_duck_typed: false,

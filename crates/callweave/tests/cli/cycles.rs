@@ -202,3 +202,34 @@ fn review_names_a_new_cycle_of_packages_once() {
     );
     assert_eq!(scratch.json(&["review"])["new_cycles"], json!([]));
 }
+
+#[test]
+fn a_rust_module_and_its_own_parts_are_no_cycle() {
+    let scratch = Scratch::new(&[
+        ("Cargo.toml", "[package]\nname = 'a'\n"),
+        (
+            "src/lib.rs",
+            "mod store;\nmod web;\npub struct Error;\npub fn run() { web::serve() }\n",
+        ),
+        (
+            "src/store/mod.rs",
+            "pub fn save() -> crate::Error { crate::Error }\n",
+        ),
+        (
+            "src/web.rs",
+            "mod page;\npub struct Reply;\npub fn serve() { page::post(); }\n",
+        ),
+        (
+            "src/web/page.rs",
+            "pub fn post() -> super::Reply { super::Reply }\n",
+        ),
+    ])
+    .committed();
+    scratch.replace(
+        "src/web/page.rs",
+        "{ super",
+        "{ crate::store::save(); super",
+    );
+    assert_has(&scratch.text(&["cycles"]), "no cycles found");
+    assert_eq!(scratch.json(&["review"])["new_cycles"], json!([]));
+}

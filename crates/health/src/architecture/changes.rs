@@ -99,7 +99,7 @@ impl<'d, 'g> Drift<'d, 'g> {
         let (mut cycles, mut seen) = (Vec::<NewCycle<'g>>::new(), FxHashSet::default());
         for dependency in self
             .after
-            .of_all(&self.changed())
+            .for_cycles(&self.changed())
             .into_iter()
             .filter(|it| self.is_new(it))
         {
@@ -163,10 +163,8 @@ impl<'d, 'g> Drift<'d, 'g> {
     fn within<'s>(&self, side: &'s Dependencies<'g>, path: &str) -> Vec<&'s Dependency> {
         let files = side.graph.files();
         match path.strip_suffix('/') {
-            Some(folder) => side.of_all(files.below(folder)),
-            None => files
-                .find(path)
-                .map_or(Vec::new(), |it| side.of(it).iter().collect()),
+            Some(folder) => side.for_cycles(files.below(folder)),
+            None => side.for_cycles(files.find(path).as_slice()),
         }
     }
 

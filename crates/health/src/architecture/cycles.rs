@@ -82,7 +82,7 @@ pub struct Cycle<'g> {
 pub fn find<'g>(graph: &'g Graph, wanted: &[Among]) -> Vec<Cycle<'g>> {
     let dependencies = Dependencies::new(graph);
     let ends = |it: &Dependency| (dependencies.path(it.from), dependencies.path(it.to));
-    let all = || dependencies.of_all(graph.files().ids()).into_iter();
+    let all = || dependencies.for_cycles(graph.files().ids()).into_iter();
     let mut cycles = Vec::new();
     for &among in wanted {
         let sites: Vec<_> = match among {

@@ -91,6 +91,18 @@ impl<'g> Dependencies<'g> {
         on_workers(|| files.par_iter().flat_map_iter(|&it| self.of(it)).collect())
     }
 
+    /// The same, less what a module has to do with its own parts.
+    pub fn for_cycles(&self, files: &[FileId]) -> Vec<&Dependency> {
+        let mut all = self.of_all(files);
+        all.retain(|it| {
+            let from = &self.graph.files()[it.from];
+            !from
+                .language
+                .is_some_and(|language| (usage_of(language).holds)(&from.path, self.path(it.to)))
+        });
+        all
+    }
+
     pub fn path(&self, file: FileId) -> &'g str {
         &self.graph.files()[file].path
     }

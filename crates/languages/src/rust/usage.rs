@@ -1,6 +1,6 @@
 //! How Rust code is used with no call in sight.
 
-use callweave_facts::{FileFacts, Visibility, join_path};
+use callweave_facts::{FileFacts, Visibility, file_name, join_path};
 use callweave_resolve::Tree;
 use serde_json::Value;
 
@@ -16,6 +16,13 @@ pub(super) static USAGE: Usage = Usage {
     manifests: &[MANIFEST],
     package,
     loading: Loading::ByDeclaration,
+    holds: |path, part| {
+        let roots = ["mod.rs", "lib.rs", "main.rs"];
+        match roots.contains(&file_name(path)) {
+            true => part.starts_with(&path[..path.len() - file_name(path).len()]),
+            false => part.starts_with(&format!("{}/", path.trim_end_matches(".rs"))),
+        }
+    },
     start: |path, _| {
         let is_target = path.ends_with("main.rs") || path == "build.rs" || path.contains("/bin/");
         is_target.then_some(Start::Program)
