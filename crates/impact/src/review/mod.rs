@@ -3,8 +3,11 @@
 //! One graph is laid over the other, so their files share ids, and only the files that were resolved again
 //! can have different edges. A fault is reported only if the earlier graph lacks it.
 
+mod absent;
 mod access;
+mod calls;
 mod contracts;
+mod lost;
 mod named;
 mod pairing;
 mod renames;
