@@ -11,7 +11,7 @@
 - id: callweave-audit
   name: callweave audit
   description: Stop a commit that adds a security finding or a secret. Needs callweave on the PATH.
-  entry: callweave audit --changed --staged
+  entry: callweave audit --staged
   args: [--fail-on, high]
   language: system
   pass_filenames: false

@@ -7,9 +7,11 @@ use callweave_operations::{Audience, CATALOGUE, Format, GROUPS, Request, Toolset
 use callweave_pages::Report;
 use callweave_server::Serve;
 use callweave_team::Admin;
+use clap::error::ErrorKind::{DisplayHelp, DisplayHelpOnMissingArgumentOrSubcommand};
 use clap::{Args, Command, FromArgMatches, Subcommand};
 
 use crate::completions::Completions;
+use crate::help::in_sections;
 
 pub struct Arguments {
     pub folder: Option<PathBuf>,
@@ -40,7 +42,7 @@ struct Global {
     /// Print the answer as one JSON object
     #[arg(long, global = true)]
     json: bool,
-    /// Fit the answer to this many tokens of 4 bytes (default: 2000 for text; 0 for no limit)
+    /// Fit the answer to this many tokens of 4 bytes [default: 2000 for text; 0 for no limit]
     #[arg(long, value_name = "N", global = true)]
     max_tokens: Option<usize>,
 }
@@ -93,6 +95,13 @@ impl Arguments {
     /// Exits, with help or with a usage error, if there is nothing to do.
     pub fn parse() -> Self {
         Self::try_parse().unwrap_or_else(|error| {
+            if matches!(
+                error.kind(),
+                DisplayHelp | DisplayHelpOnMissingArgumentOrSubcommand
+            ) {
+                // Laying out the list takes time that no answer should wait for.
+                in_sections(command()).get_matches();
+            }
             // An agent takes the exit code of a usage error for an order to block its tool.
             let lenient = command().ignore_errors(true).try_get_matches();
             if lenient.is_ok_and(|it| it.subcommand_name() == Some(HOOK)) {
@@ -141,13 +150,5 @@ impl Arguments {
             folder: global.folder,
             action,
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_commands_are_consistent() {
-        super::command().debug_assert();
     }
 }

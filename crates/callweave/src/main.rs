@@ -1,7 +1,5 @@
 //! The `callweave` command: arguments in, an answer and an exit code out.
 
-mod arguments;
-mod completions;
 mod progress;
 
 use std::io::{self, Write};
@@ -9,9 +7,9 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use callweave_agents::Setup;
+use callweave_cli::arguments::{Action, Arguments, Mcp};
 use callweave_operations::{Failure, Format, Project, Request};
 
-use crate::arguments::{Action, Arguments, Mcp};
 use crate::progress::Bar;
 
 /// Parsers make many small allocations, and are about a quarter faster with this.

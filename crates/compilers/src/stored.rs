@@ -1,11 +1,10 @@
 //! The stored calls that still hold, in a graph's terms.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use callweave_facts::FileId;
 use callweave_index::{Aim, Graph, Symbol, Verdict, Verdicts};
 use callweave_notes::{Callee, Error, FileText, Notes, SettledCall};
 use callweave_resolve::{Outside, SymbolId};
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::positions::symbols_on;
 
@@ -60,7 +59,7 @@ impl Stored {
     }
 
     fn notes(&self) -> MutexGuard<'_, Notes> {
-        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
+        self.notes.lock()
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use callweave_facts::{FileFacts, FileId, Key, Lines, Source, decode, folder_of};
 use callweave_resolve::{Resolution, Resolver, SymbolId, Tree};
 use callweave_secrets::{Origin, masked};
+use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::pipeline::{self, Silent, Suspect};
@@ -132,7 +133,7 @@ impl Graph {
 
     /// The one value of a type in which an analysis keeps what it has worked out from this graph.
     pub fn memo<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
-        let mut memos = self.memos.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut memos = self.memos.lock();
         let known = memos.iter().find_map(|it| it.clone().downcast().ok());
         known.unwrap_or_else(|| {
             let new = Arc::<T>::default();

@@ -5,10 +5,11 @@
 //! millions, and an edit rewrites only the buckets in which the file's entries differ. Keys can collide,
 //! so readers check what they find against the file itself.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 use callweave_facts::{FileId, Key};
 use callweave_resolve::SymbolId;
+use parking_lot::Mutex;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -182,16 +183,14 @@ impl Writer {
             .iter()
             .filter(|it| before.binary_search(it).is_err());
         let file = file.index() as u32;
-        let mut changes = self.changes.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut changes = self.changes.lock();
         for (key, count) in gone.chain(new.copied()) {
             changes[bucket_of(key) as usize].push(Posting { key, file, count });
         }
     }
 
     pub fn finish(self, rows: &Rows) {
-        let changes = self.changes.into_inner();
-        let changes = changes.unwrap_or_else(PoisonError::into_inner);
-        let buckets = changes.into_par_iter().enumerate();
+        let buckets = self.changes.into_inner().into_par_iter().enumerate();
         buckets
             .filter(|(_, changes)| !changes.is_empty())
             .for_each(|(bucket, mut postings)| {

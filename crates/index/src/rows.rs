@@ -1,9 +1,10 @@
 //! The numbered rows of bytes that make up an index, wherever they are kept.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock};
 
 use callweave_facts::FileId;
+use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -149,7 +150,7 @@ impl Rows {
         self.written_bytes
             .fetch_add(bytes.as_ref().map_or(0, |it| it.len()), Ordering::Relaxed);
         if bytes.is_some() || self.base.is_some() {
-            let mut delta = self.delta.write().unwrap_or_else(PoisonError::into_inner);
+            let mut delta = self.delta.write();
             delta.insert(row, bytes);
         }
     }
@@ -159,14 +160,14 @@ impl Rows {
     }
 
     pub fn delta(&self) -> Delta {
-        let delta = self.delta.read().unwrap_or_else(PoisonError::into_inner);
+        let delta = self.delta.read();
         delta.clone()
     }
 }
 
 impl Shelf for Rows {
     fn get(&self, row: Row) -> Result<Option<Arc<[u8]>>, Error> {
-        let delta = self.delta.read().unwrap_or_else(PoisonError::into_inner);
+        let delta = self.delta.read();
         let changed = delta.get(&row).cloned();
         drop(delta);
         match (changed, &self.base) {

@@ -5,9 +5,10 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use callweave_facts::{Source, SourceFile};
+use parking_lot::Mutex;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, ToSql};
 
 use crate::rows::{Row, Rows, Shelf};
@@ -48,7 +49,7 @@ impl Archive {
         query: &str,
         read: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>, Error> {
-        let connection = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let connection = self.0.lock();
         let mut statement = connection.prepare(query).map_err(damaged)?;
         statement
             .query_map([], read)
@@ -57,7 +58,7 @@ impl Archive {
     }
 
     fn bytes(&self, query: &str, key: impl ToSql) -> rusqlite::Result<Option<Vec<u8>>> {
-        let connection = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let connection = self.0.lock();
         connection
             .prepare_cached(query)?
             .query_row([key], |it| it.get(0))

@@ -4,7 +4,9 @@
 //! and a worker that waits for its own work takes up another answer's: in one graph, that could wait for itself.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use crate::source::Watch;
 use crate::{Error, Graph, Index, Limits, Progress, Verdicts};
@@ -47,10 +49,6 @@ pub struct Lease {
     lender: Option<Arc<Idle>>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Default for Warm {
     fn default() -> Self {
         Self::holding(USUAL_HELD_FILES)
@@ -68,7 +66,7 @@ impl Warm {
 
     fn keeper_of(&self, index: &Index) -> Arc<Keeper> {
         let subject = (index.folder().to_owned(), index.limits);
-        let mut keeper = lock(&self.keeper);
+        let mut keeper = self.keeper.lock();
         keeper.take_if(|it| it.subject != subject);
         let new = || {
             Arc::new(Keeper {
@@ -85,7 +83,7 @@ impl Warm {
     /// As [`Index::refresh`], with no walk if nothing has changed.
     pub fn refresh(&self, index: &Index, progress: &dyn Progress) -> Result<Lease, Error> {
         let keeper = self.keeper_of(index);
-        let mut watched = lock(&keeper.watched);
+        let mut watched = keeper.watched.lock();
         let Some(watch) = watched.watch.clone() else {
             drop(watched);
             return index.refresh(progress).map(Lease::from);
@@ -121,7 +119,7 @@ impl Idle {
 
     /// The one that has the most worked out, unless another process has written to the store since.
     pub fn take(&self) -> Option<Arc<Graph>> {
-        let mut graphs = lock(&self.graphs);
+        let mut graphs = self.graphs.lock();
         let fullest = (0..graphs.len()).max_by_key(|&it| graphs[it].held_files())?;
         let graph = graphs.remove(fullest);
         let is_current = graph.store.as_ref().is_none_or(|it| it.resume());
@@ -129,7 +127,7 @@ impl Idle {
     }
 
     fn put(&self, graph: Arc<Graph>) {
-        let mut graphs = lock(&self.graphs);
+        let mut graphs = self.graphs.lock();
         graphs.push(graph);
         let mut held = Vec::from_iter(graphs.iter().map(|it| it.held_files()));
         // They are freed once the lock is.

@@ -167,3 +167,11 @@ pub(crate) fn argument(folder: &str, path: &str) -> String {
         path => path.to_owned(),
     }
 }
+
+/// A regular expression for just this text. Nothing more is escaped than every runner's dialect allows.
+pub(crate) fn as_pattern(text: &str) -> String {
+    let escape = |it: char| r"\^$.*+?()[]{}|".contains(it).then_some('\\');
+    text.chars()
+        .flat_map(|it| escape(it).into_iter().chain([it]))
+        .collect()
+}

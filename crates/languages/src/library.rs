@@ -7,6 +7,7 @@
 use std::sync::OnceLock;
 
 use callweave_facts::{FileFacts, Language};
+use callweave_resolve::Module;
 
 use crate::support;
 
@@ -48,6 +49,15 @@ impl Library {
                 (support(self.language.family()).extract)(name, self.language, text)
             }),
         )
+    }
+
+    /// The model of a module, or else the part of a package that it names.
+    pub fn module_or_external(&'static self, name: &str, package: &str, path: &str) -> Module {
+        let external = || Module::External {
+            package: package.to_owned(),
+            path: path.to_owned(),
+        };
+        self.module(name).map_or_else(external, Module::Library)
     }
 
     /// The first module.

@@ -21,7 +21,7 @@ pub(crate) struct LanguageServers {
     #[arg(long, value_name = "SERVER", value_delimiter = ',')]
     #[arg(value_parser = PossibleValuesParser::new(SERVERS.iter().map(|it| it.name)))]
     lsp: Vec<String>,
-    /// How long a server may take over one answer (default: 300)
+    /// How long a server may take over one answer [default: 300]
     #[arg(long, value_name = "SECONDS", requires = "lsp", value_parser = clap::value_parser!(u64).range(1..))]
     lsp_timeout: Option<u64>,
 }

@@ -10,6 +10,7 @@ mod audited;
 mod bulk;
 mod catalogue;
 mod checkup;
+mod description;
 mod documents;
 mod failure;
 mod finding;
@@ -34,8 +35,9 @@ pub mod views;
 
 pub use advice::{Edit, Memory, Moment};
 pub use answer::{Audience, Format};
-pub use catalogue::{Access, Description, Entry, Reply, Request, Role, Toolset};
+pub use catalogue::{Access, Entry, Reply, Request, Role, Toolset};
 pub use checkup::{Check, Health, check_project};
+pub use description::Description;
 pub use failure::{Blame, Failure};
 pub use input::read_input;
 pub use operations::{CATALOGUE, GROUPS};

@@ -1,10 +1,11 @@
 //! Which models the settings ask for. One that is loaded stays so, for a server's later calls.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use callweave_meaning::{Embedder, Endpoint, Purpose, Reranker, Shelf, Vectors};
 use etcetera::BaseStrategy;
+use parking_lot::Mutex;
 
 use crate::Failure;
 use crate::settings::{OFF, Settings};
@@ -19,7 +20,7 @@ fn loaded<T: ?Sized>(
     name: &str,
     load: impl FnOnce() -> Result<Arc<T>, Failure>,
 ) -> Result<Arc<T>, Failure> {
-    let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut slot = slot.lock();
     match &*slot {
         Some((known, model)) if known == name => Ok(model.clone()),
         _ => Ok(slot.insert((name.to_owned(), load()?)).1.clone()),

@@ -23,6 +23,24 @@ pub(crate) fn is_mostly(old: &str, new: &str) -> bool {
 }
 
 impl Sides {
+    /// The uncommitted or the staged changes, or with `base` all since the merge base with it.
+    pub fn of_change(
+        session: &Session<'_>,
+        base: Option<&str>,
+        staged: bool,
+    ) -> Result<Self, Failure> {
+        let repository = session.project.repository()?.ok_or_else(|| {
+            Failure::Unanswerable(
+                "this is not a git repository, so nothing counts as changed".to_owned(),
+            )
+        })?;
+        let commit = base
+            .map(|it| repository.merge_base(it))
+            .transpose()?
+            .or(repository.head());
+        Self::since(session, &repository, commit.as_deref(), staged, |_| true)
+    }
+
     /// The change that `undo` takes back from a graph.
     pub fn undoing(session: &Session<'_>, after: Arc<Graph>, undo: Patch) -> Result<Self, Failure> {
         // Settled calls lapse with an edit, which would look like a change of their targets.

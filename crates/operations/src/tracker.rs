@@ -1,8 +1,7 @@
 //! How far the work on a project has come, for those who tire of waiting.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use callweave_index::{Progress, Stage};
+use parking_lot::Mutex;
 
 #[derive(Default)]
 pub struct Tracker(Mutex<Option<State>>);
@@ -13,14 +12,11 @@ struct State {
     files: usize,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Tracker {
     /// `None` when no update is under way.
     pub fn describe(&self) -> Option<String> {
-        lock(&self.0)
+        self.0
+            .lock()
             .as_ref()
             .map(|State { stage, done, files }| match files {
                 0 => stage.phrase().to_owned(),
@@ -31,7 +27,7 @@ impl Tracker {
 
 impl Progress for Tracker {
     fn begin(&self, stage: Stage, files: usize) {
-        let mut state = lock(&self.0);
+        let mut state = self.0.lock();
         // A call that waits on this server's own indexing must not hide how far that has come.
         if stage != Stage::Waiting || state.is_none() {
             let done = 0;
@@ -40,12 +36,12 @@ impl Progress for Tracker {
     }
 
     fn step(&self) {
-        if let Some(state) = &mut *lock(&self.0) {
+        if let Some(state) = &mut *self.0.lock() {
             state.done += 1;
         }
     }
 
     fn end(&self) {
-        *lock(&self.0) = None;
+        *self.0.lock() = None;
     }
 }

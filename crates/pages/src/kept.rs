@@ -6,11 +6,12 @@
 use std::any::Any;
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use callweave_operations::Failure;
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::visit::Halt;
 
@@ -64,7 +65,7 @@ struct Done {
 
 impl Kept {
     fn shelf(&self) -> MutexGuard<'_, Shelf> {
-        self.shelf.lock().unwrap_or_else(PoisonError::into_inner)
+        self.shelf.lock()
     }
 
     /// `basis` is a digest of all that the answer is made from.
@@ -102,19 +103,11 @@ impl Kept {
                 begun.map_err(|it| Failure::Crashed(it.to_string()))?;
                 shelf.running.push((key.clone(), lane));
             }
-            shelf = match deadline.map(|it| it.saturating_duration_since(Instant::now())) {
-                None => self
-                    .finished
-                    .wait(shelf)
-                    .unwrap_or_else(PoisonError::into_inner),
+            match deadline.map(|it| it.saturating_duration_since(Instant::now())) {
+                None => self.finished.wait(&mut shelf),
                 Some(Duration::ZERO) => return Err(Halt::Pending),
-                Some(left) => {
-                    self.finished
-                        .wait_timeout(shelf, left)
-                        .unwrap_or_else(PoisonError::into_inner)
-                        .0
-                }
-            };
+                Some(left) => _ = self.finished.wait_for(&mut shelf, left),
+            }
         }
     }
 

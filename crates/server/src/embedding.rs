@@ -1,12 +1,13 @@
 //! Embedding behind the answers. It stops with the server, and the next one goes on from there.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
 use callweave_index::Root;
 use callweave_operations::Project;
+use parking_lot::Mutex;
 
 /// Keeps a file that cannot be read from being tried without a pause.
 const REST: Duration = Duration::from_millis(200);
@@ -23,18 +24,12 @@ impl Embedding {
         }
         let busy = Arc::clone(&self.0);
         let root = project.root().clone();
-        if busy
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(root.clone())
-        {
+        if busy.lock().insert(root.clone()) {
             thread::spawn(move || {
                 while matches!(project.embed_some(), Ok(true)) {
                     thread::sleep(REST);
                 }
-                busy.lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .remove(&root);
+                busy.lock().remove(&root);
             });
         }
     }

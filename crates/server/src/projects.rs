@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::pin::pin;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use callweave_index::{Root, Warm};
 use callweave_operations::{Entry, Failure, Project, Tracker};
 use callweave_pages::Site;
 use callweave_team::{Remote, Visitor};
+use parking_lot::Mutex;
 use rmcp::model::JsonObject;
 use serde_json::Value;
 
@@ -61,7 +62,7 @@ impl Anywhere {
         if let Some(peers) = self.remote.as_ref().map(|it| it.peers_of(project.root())) {
             project = project.among(peers);
         }
-        let mut trackers = self.trackers.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut trackers = self.trackers.lock();
         let tracker = trackers.entry(project.root().clone()).or_default().clone();
         Ok((project, tracker))
     }

@@ -11,7 +11,7 @@ pub(crate) fn describe(entry: &Entry, root_hint: &str) -> Tool {
     let properties = &mut description.schema["properties"];
     properties["max_tokens"] = json!({
         "type": "integer",
-        "description": "Size limit of the answer (default 2000; 0 for none)",
+        "description": "Size limit of the answer [default: 2000; 0 for none]",
     });
     properties["root"] = json!({
         "type": "string",

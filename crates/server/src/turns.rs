@@ -1,9 +1,10 @@
 //! How many calls work on one project at once.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use callweave_index::Root;
+use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 /// Each holds a thread, a graph and several open files. More would be no faster, as they share the workers.
@@ -21,7 +22,7 @@ impl Turns {
     }
 
     fn of(&self, root: &Root) -> Arc<Semaphore> {
-        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all = self.0.lock();
         // Snapshots come and go.
         all.retain(|_, it| Arc::strong_count(it) > 1);
         let new = || Arc::new(Semaphore::new(MOST_AT_ONCE));

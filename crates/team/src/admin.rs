@@ -22,6 +22,7 @@ const GROUPS: [(&str, &str); 8] = [
 
 /// Manage a team server through its database
 #[derive(Args)]
+#[command(next_help_heading = "Team server")]
 struct Place {
     /// The server's PostgreSQL database
     #[arg(
@@ -38,8 +39,12 @@ struct Place {
     /// The organisation, if there are several
     #[arg(long, value_name = "NAME", env = "CALLWEAVE_ORG", global = true)]
     org: Option<String>,
-    /// Which hundred of a list
-    #[arg(long, value_name = "N", global = true)]
+}
+
+#[derive(Args)]
+struct Paging {
+    /// Which hundred of the rows [default: 1]
+    #[arg(long, value_name = "N")]
     page: Option<u32>,
 }
 
@@ -52,9 +57,13 @@ pub struct Admin {
 impl Admin {
     pub fn command() -> Command {
         let leaf = |entry: &Entry| {
-            (entry.arguments)(Command::new(
-                entry.name.rsplit(' ').next().unwrap_or_default(),
-            ))
+            let command = Command::new(entry.name.rsplit(' ').next().unwrap_or_default());
+            let command = (entry.arguments)(command);
+            if entry.writes {
+                command
+            } else {
+                Paging::augment_args(command)
+            }
         };
         let holder = |name| {
             Command::new(name)
@@ -75,10 +84,16 @@ impl Admin {
     /// `name` is the words after `admin`, and `matches` are those of the last.
     pub fn parse(name: &str, matches: &ArgMatches) -> Result<Self, clap::Error> {
         let entry = Entry::named(name).expect("the commands are made from the entries");
+        let mut arguments = (entry.from_matches)(matches)?;
+        if !entry.writes
+            && let Some(page) = Paging::from_arg_matches(matches)?.page
+        {
+            arguments["page"] = page.into();
+        }
         Ok(Self {
             place: Place::from_arg_matches(matches)?,
             entry,
-            arguments: (entry.from_matches)(matches)?,
+            arguments,
         })
     }
 
@@ -87,7 +102,6 @@ impl Admin {
             database,
             store,
             org,
-            page,
         } = self.place;
         let database = database.ok_or_else(|| {
             Failure::Usage("give --database, or set CALLWEAVE_DATABASE".to_owned())
@@ -111,8 +125,7 @@ impl Admin {
                 ));
             }
         };
-        let mut arguments = self.arguments.as_object().cloned().unwrap_or_default();
-        arguments.extend(page.map(|it| ("page".to_owned(), it.into())));
+        let arguments = self.arguments.as_object().cloned().unwrap_or_default();
         self.entry.run(&team, &Caller::operator(org), arguments)
     }
 }

@@ -1,11 +1,12 @@
 //! A team server, as a laptop's `mcp --remote` asks it.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use callweave_index::Root;
 use callweave_operations::Failure;
 use callweave_operations::hosted::{Export, ForeignUse, Peers};
+use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 use url::Url;
 
@@ -66,7 +67,7 @@ impl Remote {
     }
 
     fn send(&self, path: &str, body: Option<&Value>, patience: Duration) -> Result<Value, Failure> {
-        let was_down = || self.was_down.lock().unwrap_or_else(PoisonError::into_inner);
+        let was_down = || self.was_down.lock();
         if patience == BRIEFLY && was_down().is_some_and(|it| it.elapsed() < REST) {
             return Err(Failure::Unanswerable(
                 "the team server did not answer a moment ago".to_owned(),
@@ -107,7 +108,7 @@ impl Remote {
     /// The server's name for a local project: that of the repository with one of its remotes' addresses, and of
     /// several, the one that follows the default branch.
     pub fn twin_of(&self, root: &Root) -> Result<Option<String>, Failure> {
-        let twins = || self.twins.lock().unwrap_or_else(PoisonError::into_inner);
+        let twins = || self.twins.lock();
         if let Some((_, name)) = twins().iter().find(|it| it.0 == *root) {
             return Ok(Some(name.clone()));
         }

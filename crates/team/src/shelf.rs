@@ -4,18 +4,19 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use callweave_index::Root;
 use callweave_operations::Failure;
 use callweave_operations::hosted::Snapshot;
 use callweave_pages::Memory;
+use parking_lot::Mutex;
 use ring::digest::{Context, SHA256};
 
+use crate::Team;
 use crate::caller::Seen;
 use crate::db::Queries;
 use crate::folders::{Held, unusable};
-use crate::{Team, vault};
 
 /// Each takes two open files.
 const MOST_OPEN: usize = 100;
@@ -43,10 +44,6 @@ struct Entry {
 #[derive(Default)]
 pub(crate) struct Shelf(Mutex<Vec<Entry>>);
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 pub(crate) fn digest_of(file: &Path) -> io::Result<String> {
     let (mut reader, mut digest) = (
         io::BufReader::with_capacity(1 << 20, File::open(file)?),
@@ -56,7 +53,7 @@ pub(crate) fn digest_of(file: &Path) -> io::Result<String> {
         let length =
             io::BufRead::fill_buf(&mut reader).map(|it| (digest.update(it), it.len()).1)?;
         if length == 0 {
-            return Ok(vault::hex(digest.finish().as_ref()));
+            return Ok(hex::encode(digest.finish()));
         }
         io::BufRead::consume(&mut reader, length);
     }
@@ -64,7 +61,7 @@ pub(crate) fn digest_of(file: &Path) -> io::Result<String> {
 
 impl Shelf {
     fn slot(&self, repo: i64, object: &str) -> Slot {
-        let mut entries = lock(&self.0);
+        let mut entries = self.0.lock();
         let earlier = entries
             .iter()
             .position(|it| it.repo == repo)
@@ -82,11 +79,11 @@ impl Shelf {
     }
 
     pub fn keep(&self, repos: &HashSet<i64>) {
-        lock(&self.0).retain(|it| repos.contains(&it.repo));
+        self.0.lock().retain(|it| repos.contains(&it.repo));
     }
 
     fn make_room(&self, object: &str, files: usize) {
-        let mut entries = lock(&self.0);
+        let mut entries = self.0.lock();
         entries
             .iter_mut()
             .filter(|it| it.object == object)
@@ -108,7 +105,7 @@ impl Team {
             )));
         };
         let slot = self.shelf.slot(seen.id, object);
-        let mut slot = lock(&slot);
+        let mut slot = slot.lock();
         if let Some(opened) = &*slot {
             return Ok(opened.clone());
         }

@@ -9,12 +9,8 @@ use ring::rand::{SecureRandom, SystemRandom};
 const VARIABLE: &str = "CALLWEAVE_SECRET";
 const LEAST_SECRET_BYTES: usize = 32;
 
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|it| format!("{it:02x}")).collect()
-}
-
 pub(crate) fn hash(text: &str) -> String {
-    hex(digest(&SHA256, text.as_bytes()).as_ref())
+    hex::encode(digest(&SHA256, text.as_bytes()))
 }
 
 fn random_bytes<const N: usize>() -> [u8; N] {
@@ -27,7 +23,7 @@ fn random_bytes<const N: usize>() -> [u8; N] {
 
 /// Too long to guess, so a plain hash of it is safe to store.
 pub(crate) fn random() -> String {
-    hex(&random_bytes::<24>())
+    hex::encode(random_bytes::<24>())
 }
 
 pub(crate) struct Vault(LessSafeKey);

@@ -6,16 +6,17 @@ use subtle::ConstantTimeEq;
 
 use crate::Team;
 use crate::db::Queries;
-use crate::vault::{self, Vault};
+use crate::vault::Vault;
 
 pub(crate) fn purpose(repo: i64) -> String {
     format!("webhook {repo}")
 }
 
 fn is_signed<'h>(secret: &str, header: impl Fn(&str) -> Option<&'h str>, body: &[u8]) -> bool {
-    let signature = vault::hex(
-        hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes()), body).as_ref(),
-    );
+    let signature = hex::encode(hmac::sign(
+        &hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes()),
+        body,
+    ));
     let expected = [
         ("x-hub-signature-256", &*format!("sha256={signature}")),
         ("x-forgejo-signature", &signature),

@@ -18,10 +18,11 @@ mod survey;
 mod table;
 mod wire;
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use callweave_facts::FileId;
 use callweave_index::{Graph, on_workers};
+use parking_lot::Mutex;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -79,7 +80,7 @@ impl<T> Default for ByFile<T> {
 impl<T: Clone + Send> ByFile<T> {
     /// In the order of the files.
     fn of(&self, files: &[FileId], read: impl Fn(FileId) -> Vec<T> + Sync) -> Vec<T> {
-        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || self.0.lock();
         let mut new = files.to_vec();
         new.retain(|it| !known().contains_key(it));
         if !new.is_empty() {

@@ -25,7 +25,7 @@ const CACHES: [&str; 2] = ["_npx", "archive-v0"];
 
 #[derive(Args)]
 struct Selection {
-    /// The agents (default: those found on this machine)
+    /// The agents [default: those found on this machine]
     #[arg(value_name = "AGENT", ignore_case = true, value_parser = PossibleValuesParser::new(AGENTS.iter().map(|it| PossibleValue::new(it.name).help(it.title))))]
     agents: Vec<String>,
     #[arg(long, value_enum, default_value_t = Scope::User)]
@@ -58,7 +58,7 @@ pub struct Install {
     /// Have a hook add the code that best matches each prompt
     #[arg(long)]
     prompt_context: bool,
-    /// The program that agents are to run (default: this one; for a project, `callweave`)
+    /// The program that agents are to run [default: this one; for a project, `callweave`]
     #[arg(long, value_name = "PATH", value_parser = NonEmptyStringValueParser::new())]
     command: Option<String>,
     /// Print what to add to each file, and read and change none

@@ -201,6 +201,23 @@ impl Builder {
         }
     }
 
+    /// All of these at once.
+    pub fn intersection(&mut self, parts: &[TermId]) -> TermId {
+        if let &[only] = parts {
+            return only;
+        }
+        let parts = self.run(parts);
+        self.term(Term::Intersection(parts))
+    }
+
+    /// The same value, marked as resting on convention.
+    pub fn likely(&mut self, term: TermId) -> TermId {
+        match term {
+            TermId::UNKNOWN | TermId::NOTHING => term,
+            _ => self.term(Term::Likely(term)),
+        }
+    }
+
     /// The first of these of which something is known.
     pub fn first(&mut self, terms: &[TermId]) -> TermId {
         let run = self.run(terms);

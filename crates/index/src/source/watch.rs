@@ -7,10 +7,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use super::stamp;
+use parking_lot::{Mutex, MutexGuard};
 use queue::Queue;
 
 pub(crate) struct Watch {
@@ -37,7 +37,7 @@ impl Watch {
     }
 
     fn others(&self) -> MutexGuard<'_, Vec<(PathBuf, Option<u64>)>> {
-        self.others.lock().unwrap_or_else(PoisonError::into_inner)
+        self.others.lock()
     }
 
     /// To be called before a walk.

@@ -3,7 +3,9 @@
 use callweave_facts::folder_of;
 use callweave_resolve::Tree;
 
-use crate::customs::{Command, Customs, Hazard, Plan, TestName, Unseen, argument, nearest};
+use crate::customs::{
+    Command, Customs, Hazard, Plan, TestName, Unseen, argument, as_pattern, nearest,
+};
 
 pub(super) static CUSTOMS: Customs = Customs {
     checks,
@@ -49,14 +51,6 @@ fn plan(_tree: &dyn Tree, test: &TestName<'_>) -> Plan {
         selector: title.map(|it| as_pattern(it)),
         select: |titles| vec!["--filter".to_owned(), format!("^({})$", titles.join("|"))],
     }
-}
-
-fn as_pattern(title: &str) -> String {
-    let escape = |it: char| "^.*+?()[]{}|".contains(it).then_some('\\');
-    title
-        .chars()
-        .flat_map(|it| escape(it).into_iter().chain([it]))
-        .collect()
 }
 
 fn checks(tree: &dyn Tree, path: &str) -> Vec<Command> {

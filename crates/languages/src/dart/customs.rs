@@ -5,7 +5,9 @@ use callweave_resolve::Tree;
 
 use super::directives::{PART, PART_OF};
 use super::pubspec::{PUBSPEC, Pubspec};
-use crate::customs::{Command, Customs, Hazard, Plan, TestName, argument, nearest, text_of};
+use crate::customs::{
+    Command, Customs, Hazard, Plan, TestName, argument, as_pattern, nearest, text_of,
+};
 
 pub(super) static CUSTOMS: Customs = Customs {
     checks,
@@ -84,15 +86,6 @@ fn plan(tree: &dyn Tree, test: &TestName<'_>) -> Plan {
         selector: title.map(|it| as_pattern(it)),
         select: |titles| vec![format!("--name=({})", titles.join("|"))],
     }
-}
-
-fn as_pattern(title: &str) -> String {
-    let mut pattern = String::new();
-    for letter in title.chars() {
-        pattern.extend("^.*+?()[]{}|".contains(letter).then_some('\\'));
-        pattern.push(letter);
-    }
-    pattern
 }
 
 fn checks(tree: &dyn Tree, path: &str) -> Vec<Command> {

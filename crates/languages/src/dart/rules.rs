@@ -48,13 +48,7 @@ pub(super) struct DartRules {
 
 /// `dart:io` is named `dart/io`, so that all of the platform is one package.
 fn outside(package: &str) -> Module {
-    let external = || Module::External {
-        package: package.to_owned(),
-        path: String::new(),
-    };
-    LIBRARY
-        .module(package)
-        .map_or_else(external, Module::Library)
+    LIBRARY.module_or_external(package, package, "")
 }
 
 fn file_in(module: Module) -> Option<FileId> {

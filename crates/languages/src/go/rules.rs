@@ -208,13 +208,7 @@ impl Rules for GoRules {
     }
 
     fn library_module(&self, specifier: &str) -> Module {
-        let external = || Module::External {
-            package: specifier.to_owned(),
-            path: String::new(),
-        };
-        LIBRARY
-            .module(specifier)
-            .map_or_else(external, Module::Library)
+        LIBRARY.module_or_external(specifier, specifier, "")
     }
 
     fn common_libraries(&self) -> Vec<&'static FileFacts> {

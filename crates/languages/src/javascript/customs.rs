@@ -5,7 +5,7 @@ use callweave_resolve::Tree;
 use serde_json::Value;
 
 use crate::customs::{
-    Command, Customs, Hazard, Plan, TestName, Unseen, argument, nearest, text_of,
+    Command, Customs, Hazard, Plan, TestName, Unseen, argument, as_pattern, nearest, text_of,
 };
 
 pub(super) static CUSTOMS: Customs = Customs {
@@ -164,14 +164,6 @@ fn plan(tree: &dyn Tree, test: &TestName<'_>) -> Plan {
             _ => |titles| vec![format!("--testNamePattern=({})", titles.join("|"))],
         },
     }
-}
-
-fn as_pattern(title: &str) -> String {
-    let is_special = |it: char| r"^$.*+?()[]{}|".contains(it);
-    title
-        .chars()
-        .flat_map(|it| is_special(it).then_some('\\').into_iter().chain([it]))
-        .collect()
 }
 
 fn package_manager(tree: &dyn Tree, path: &str) -> &'static str {

@@ -5,13 +5,14 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use callweave_facts::{FileId, FileRole, Key, folder_of};
 use callweave_resolve::{Project, Remembered, Tree};
 use oxc_resolver::{
     FileMetadata, FileSystem, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery,
 };
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::paths::in_folder;
@@ -99,10 +100,7 @@ struct Installed {
 
 impl Installed {
     fn note(&self, key: Key) {
-        self.lookups
-            .lock()
-            .unwrap_or_else(|it| it.into_inner())
-            .push(key);
+        self.lookups.lock().push(key);
     }
 
     /// The repository's path for one in the view, and whether it lies in a package. `None` is in a dependency.
@@ -280,7 +278,6 @@ impl Installation {
                 });
                 view.lookups
                     .lock()
-                    .unwrap_or_else(|it| it.into_inner())
                     .drain(..)
                     .for_each(|key| project.note(key));
                 file

@@ -58,13 +58,7 @@ impl Rules for JavaScriptRules {
     fn library_module(&self, specifier: &str) -> Module {
         let specifier = specifier.trim_start_matches("node:");
         let (package, path) = split_package(specifier);
-        let external = || Module::External {
-            package: package.to_owned(),
-            path: path.replace('/', "."),
-        };
-        LIBRARY
-            .module(specifier)
-            .map_or_else(external, Module::Library)
+        LIBRARY.module_or_external(specifier, package, &path.replace('/', "."))
     }
 
     fn common_libraries(&self) -> Vec<&'static FileFacts> {

@@ -109,7 +109,7 @@ impl<'t> Extractor<'t> {
         while let ("subscript_expression", Some(inner)) = (holder.kind(), holder.children().next())
         {
             if holder.children().nth(1).is_some() {
-                value = self.likely(value);
+                value = self.out.likely(value);
             }
             if let Term::Index { of, .. } = self.out[written] {
                 written = of;

@@ -60,7 +60,7 @@ impl<'t> Extractor<'t> {
         self.assertion(node);
         match arguments.first().map(|&it| &self.out[it]) {
             Some(&Term::ClassOf(instance)) if LOCATORS.contains(&callee_name(node)) => {
-                let located = self.likely(instance);
+                let located = self.out.likely(instance);
                 self.out.first(&[call, located])
             }
             _ => call,
@@ -113,7 +113,7 @@ impl<'t> Extractor<'t> {
             "self" | "static" if self.knows_self() => {
                 let own = self.out.silent_name(SELF, Space::TYPE);
                 match name {
-                    "static" if !is_final => (self.likely(own), Some(self.this())),
+                    "static" if !is_final => (self.out.likely(own), Some(self.this())),
                     _ => (own, None),
                 }
             }
@@ -127,7 +127,7 @@ impl<'t> Extractor<'t> {
             // A name in a variable may be that of any subclass.
             _ => {
                 let named = self.scope(Some(class));
-                (self.likely(named), None)
+                (self.out.likely(named), None)
             }
         };
         if is_name(class) || class.kind() == "variable_name" {

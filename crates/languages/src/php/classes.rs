@@ -125,7 +125,7 @@ impl<'t> Extractor<'t> {
         }
         for tag in doc.all("mixin") {
             if let Some(mixin) = self.tagged_type(Some(tag)) {
-                let (term, kind) = (self.likely(mixin), BaseKind::Embeds);
+                let (term, kind) = (self.out.likely(mixin), BaseKind::Embeds);
                 self.out[id].bases.push(Base { term, kind });
             }
         }

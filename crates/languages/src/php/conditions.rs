@@ -190,7 +190,7 @@ impl<'t> Extractor<'t> {
             if holds && self.body.proven.len() < MOST_PROVEN && name.len() <= MOST_PROVEN_BYTES {
                 // Each call may give another object.
                 let class = if name.contains('(') {
-                    self.likely(class)
+                    self.out.likely(class)
                 } else {
                     class
                 };
@@ -212,10 +212,10 @@ impl<'t> Extractor<'t> {
     /// A value that proves to have an interface keeps the members of its class.
     fn narrowed(&mut self, value: TermId, to: TermId) -> TermId {
         if to == TermId::UNKNOWN {
-            return self.likely(value);
+            return self.out.likely(value);
         }
         let narrow = self.out.term(Term::Narrow { value, to });
-        self.intersection(&[narrow, value])
+        self.out.intersection(&[narrow, value])
     }
 
     fn tested_class(&mut self, class: Node<'t>) -> TermId {

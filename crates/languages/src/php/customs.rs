@@ -5,7 +5,9 @@ use callweave_resolve::Tree;
 use serde_json::Value;
 
 use super::composer::MANIFEST;
-use crate::customs::{Command, Customs, Hazard, Plan, TestName, argument, nearest, text_of};
+use crate::customs::{
+    Command, Customs, Hazard, Plan, TestName, argument, as_pattern, nearest, text_of,
+};
 use crate::paths::in_folder;
 
 const PHPUNIT_SETTINGS: &[&str] = &["phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"];
@@ -117,11 +119,11 @@ fn plan(tree: &dyn Tree, test: &TestName<'_>) -> Plan {
     };
     let names_file = is_pest || (!has_settings && !is_inherited);
     let selector = match test.names[..] {
-        [.., title] if is_pest => Some(escaped(title)),
+        [.., title] if is_pest => Some(as_pattern(title).replace('/', r"\/")),
         [_, .., method] if is_inherited => Some(format!("::{}", whole_word(method))),
         [.., class, method] => Some(format!("\\b{class}::{}", whole_word(method))),
         _ if names_file || is_inherited => None,
-        _ => Some(format!("\\b{}::", escaped(stem(test.path)))),
+        _ => Some(format!("\\b{}::", as_pattern(stem(test.path)))),
     };
     Plan {
         runner: if runner == Some("pest") {
@@ -159,15 +161,6 @@ fn whole_word(name: &str) -> String {
         ""
     };
     format!("{name}{end}")
-}
-
-fn escaped(text: &str) -> String {
-    let mut pattern = String::new();
-    for letter in text.chars() {
-        pattern.extend(r"\/.*+?()[]{}|^$".contains(letter).then_some('\\'));
-        pattern.push(letter);
-    }
-    pattern
 }
 
 fn checks(tree: &dyn Tree, path: &str) -> Vec<Command> {

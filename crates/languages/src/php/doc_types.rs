@@ -1,6 +1,6 @@
 //! Types as docblocks write them, in the notation of PHPStan and Psalm.
 
-use callweave_facts::{Base, BaseKind, Bind, DefinitionKind, Run, Space, Span, Term, TermId};
+use callweave_facts::{Base, BaseKind, Bind, DefinitionKind, Run, Space, Span, TermId};
 
 use super::Extractor;
 use super::docblock::{Docblock, Piece};
@@ -27,7 +27,7 @@ impl<'t> Extractor<'t> {
                 while eats_intersection(rest) {
                     parts.push(this.doc_atom(rest));
                 }
-                alternatives.push(this.intersection(&parts));
+                alternatives.push(this.out.intersection(&parts));
                 if !rest.eat("|") {
                     return this.out.union(&alternatives);
                 }
@@ -63,7 +63,7 @@ impl<'t> Extractor<'t> {
                 false => TermId::UNKNOWN,
             });
             let either = self.out.union(&arms);
-            term = self.likely(either);
+            term = self.out.likely(either);
         }
         rest.eat(")");
         term
@@ -176,14 +176,6 @@ impl<'t> Extractor<'t> {
                 .push((name.text, term.unwrap_or(TermId::UNKNOWN)));
         }
         self.out.run(&all)
-    }
-
-    pub(super) fn intersection(&mut self, parts: &[TermId]) -> TermId {
-        if let &[only] = parts {
-            return only;
-        }
-        let parts = self.out.run(parts);
-        self.out.term(Term::Intersection(parts))
     }
 }
 

@@ -216,7 +216,7 @@ impl<'t> Extractor<'t> {
         match (&values[..], method.zip(method.and_then(quoted))) {
             (&[of, _], Some((node, name))) if is_list && of != TermId::NOTHING => {
                 let member = self.out.silent_member(of, name, Space::VALUE);
-                let member = self.likely(member);
+                let member = self.out.likely(member);
                 self.mention(member, name, ReferenceKind::Read, node.start());
                 self.out.first(&[member, array])
             }

@@ -109,7 +109,11 @@ impl<'t> Extractor<'t> {
         let is_final = self.class.as_ref().is_none_or(|it| it.is_final)
             || node.has("final_modifier")
             || self.out[id].visibility == Visibility::Private;
-        let mut sources = vec![if is_final { given } else { self.likely(given) }];
+        let mut sources = vec![if is_final {
+            given
+        } else {
+            self.out.likely(given)
+        }];
         if let Some(class) = self.class.as_ref().filter(|_| self.has_bases()) {
             let bases = self.out.term(Term::Super(class.members));
             let name = node.field("name").map_or("", Node::text);

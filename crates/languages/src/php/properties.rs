@@ -176,7 +176,7 @@ impl<'t> Extractor<'t> {
             let mut assigned = self.out.union(values);
             // Other code may assign to it too.
             if self.out[property.id].visibility != Visibility::Private {
-                assigned = self.likely(assigned);
+                assigned = self.out.likely(assigned);
             }
             match declared {
                 Some(written) => declared = Some(self.out.first(&[assigned, written])),
@@ -310,7 +310,7 @@ impl<'t> Extractor<'t> {
             self.this(),
         );
         let either = [
-            self.likely(inherited),
+            self.out.likely(inherited),
             self.out.silent_member(this, &hidden, Space::VALUE),
         ];
         let alias = Bind {

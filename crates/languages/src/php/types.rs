@@ -59,7 +59,7 @@ impl<'t> Extractor<'t> {
         self.nested(node.start(), |this| {
             let parts: Vec<TermId> = node.children().map(|it| this.type_of(it)).collect();
             match node.kind() {
-                "intersection_type" => this.intersection(&parts),
+                "intersection_type" => this.out.intersection(&parts),
                 _ => this.out.union(&parts),
             }
         })
@@ -86,7 +86,7 @@ impl<'t> Extractor<'t> {
             }
             "class-string" => {
                 let class = self.out.term(Term::ClassOf(last));
-                self.likely(class)
+                self.out.likely(class)
             }
             "static" | "$this" => self.this(),
             "self" => self.own_type(arguments),
@@ -134,15 +134,8 @@ impl<'t> Extractor<'t> {
             return self.out.tuple(values);
         }
         let any = self.out.union(values);
-        let value = self.likely(any);
+        let value = self.out.likely(any);
         self.array_of(value)
-    }
-
-    pub(super) fn likely(&mut self, term: TermId) -> TermId {
-        match term {
-            TermId::UNKNOWN | TermId::NOTHING => term,
-            _ => self.out.term(Term::Likely(term)),
-        }
     }
 
     /// Gives a definition its visibility and its attributes, which stand outside its header.

@@ -63,7 +63,7 @@ impl<'t> Extractor<'t> {
             {
                 let context = self.deferred();
                 Context {
-                    this: self.likely(context.this),
+                    this: self.out.likely(context.this),
                     ..context
                 }
             }
@@ -85,12 +85,12 @@ impl<'t> Extractor<'t> {
             here.running_on(Side::Instance)
         } else if here.is_body {
             let either = self.out.union(&[here.holder.instance, here.holder.class]);
-            here.evaluated_on(self.likely(either))
+            here.evaluated_on(self.out.likely(either))
         } else if here.holder.members == ScopeId::ROOT
             && here.this_side.is_none()
             && here.this == here.holder.instance
         {
-            here.evaluated_on(self.likely(here.this))
+            here.evaluated_on(self.out.likely(here.this))
         } else {
             here
         }

@@ -126,11 +126,11 @@ impl<'t> Extractor<'t> {
         match (named, receiver) {
             (Some(named), _) => named,
             (_, Some(of)) if arguments(node).next().is_some() && lists(TAKING, name) => {
-                self.likely(of)
+                self.out.likely(of)
             }
             (_, Some(_)) if let Some((_, class)) = CONVERSIONS.iter().find(|it| it.0 == name) => {
                 let converted = self.out.builtin(class, &[]);
-                let converted = self.likely(converted);
+                let converted = self.out.likely(converted);
                 self.out.first(&[call, converted])
             }
             (_, Some(of)) => self.record_from(name, node, of, call),

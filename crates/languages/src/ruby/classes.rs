@@ -208,7 +208,7 @@ impl<'t> Extractor<'t> {
                     members,
                     definition: None,
                     instance,
-                    class: self.likely(class),
+                    class: self.out.likely(class),
                 }
             }
         }

@@ -67,13 +67,6 @@ impl<'t> Extractor<'t> {
         }
     }
 
-    pub(super) fn likely(&mut self, value: TermId) -> TermId {
-        match value {
-            TermId::UNKNOWN | TermId::NOTHING => value,
-            _ => self.out.term(Term::Likely(value)),
-        }
-    }
-
     pub(super) fn spread(&mut self) -> TermId {
         self.out.term(Term::Spread(TermId::UNKNOWN))
     }
@@ -145,7 +138,11 @@ impl<'t> Extractor<'t> {
         let (of, keys) = self.subscript_parts(node);
         let element = self.send(of, "[]", &keys, bracket_of(node));
         let is_slice = keys.len() > 1 || node.has("range");
-        if is_slice { self.likely(of) } else { element }
+        if is_slice {
+            self.out.likely(of)
+        } else {
+            element
+        }
     }
 
     pub(super) fn subscript_parts(&mut self, node: Node<'t>) -> (TermId, Vec<TermId>) {

@@ -105,7 +105,7 @@ impl<'t> Extractor<'t> {
     fn element_of(&mut self, values: &[TermId]) -> TermId {
         match self.out.union(values) {
             TermId::NOTHING => TermId::UNKNOWN,
-            element => self.likely(element),
+            element => self.out.likely(element),
         }
     }
 }

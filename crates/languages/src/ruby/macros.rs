@@ -135,7 +135,7 @@ impl<'t> Extractor<'t> {
                     }
                     let [inherited, any] = [of, this.here.this]
                         .map(|it| this.out.silent_member(it, old.0, Space::VALUE));
-                    let any = this.likely(any);
+                    let any = this.out.likely(any);
                     this.out.first(&[inherited, any])
                 }
             };

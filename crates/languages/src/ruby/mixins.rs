@@ -103,7 +103,7 @@ impl<'t> Extractor<'t> {
         };
         let mixin = self.instance_of(module, &[]);
         let mixin = self.out.first(&[mixin, module]);
-        let mixin = self.likely(mixin);
+        let mixin = self.out.likely(mixin);
         self.add_from_outside(target, name, mixin, kind);
     }
 

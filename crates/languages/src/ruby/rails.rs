@@ -117,7 +117,7 @@ impl<'t> Extractor<'t> {
         let body = lambda.field("body").and_then(|it| it.field("body"));
         self.function(id, None, lambda.field("parameters"), body, true);
         if let Some(signature) = self.out[id].signature {
-            self.out[signature].returns = Some(self.likely(around.holder.class));
+            self.out[signature].returns = Some(self.out.likely(around.holder.class));
         }
         self.here = around;
         true
@@ -138,7 +138,7 @@ impl<'t> Extractor<'t> {
         let is_named = option(call, "polymorphic").is_none()
             && (written.is_some() || option(call, "source").is_none());
         let value = if is_named {
-            self.likely(value)
+            self.out.likely(value)
         } else {
             TermId::UNKNOWN
         };
@@ -157,7 +157,7 @@ impl<'t> Extractor<'t> {
         call: TermId,
     ) -> TermId {
         if name == "reload" {
-            let same = self.likely(receiver);
+            let same = self.out.likely(receiver);
             return self.out.first(&[call, same]);
         }
         let is_factory = self.is_test
@@ -174,7 +174,7 @@ impl<'t> Extractor<'t> {
         if lists(QUERIES, name) {
             value = self.out.term(Term::ClassOf(value));
         }
-        let value = self.likely(value);
+        let value = self.out.likely(value);
         self.out.first(&[call, value])
     }
 
@@ -223,7 +223,10 @@ impl<'t> Extractor<'t> {
         });
         self.out.leave_definition();
         let class = self.constant_spelled(&model);
-        let (target, columns) = (self.instance_of(class, &[]), self.likely(holder.instance));
+        let (target, columns) = (
+            self.instance_of(class, &[]),
+            self.out.likely(holder.instance),
+        );
         self.add_from_outside(target, &model, columns, BaseKind::Mixin);
     }
 
@@ -234,7 +237,7 @@ impl<'t> Extractor<'t> {
             .filter_map(|it| option(call, it));
         let named = arguments(call).filter(|_| names_methods).chain(conditions);
         for node in named.filter(|it| it.kind() == "simple_symbol") {
-            let this = self.likely(self.here.holder.instance);
+            let this = self.out.likely(self.here.holder.instance);
             let rest = self.spread();
             self.send(
                 this,

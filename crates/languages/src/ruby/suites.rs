@@ -158,7 +158,7 @@ impl<'t> Extractor<'t> {
             ScopeId::ROOT,
             Space::TYPE,
         );
-        let shared = self.likely(shared);
+        let shared = self.out.likely(shared);
         self.add_base(self.here.holder, shared, BaseKind::Mixin);
     }
 
@@ -187,7 +187,7 @@ impl<'t> Extractor<'t> {
             ("described_class", Some(class)) => class,
             ("subject", Some(class)) => {
                 let instance = self.instance_of(class, &[]);
-                let instance = self.likely(instance);
+                let instance = self.out.likely(instance);
                 self.out.first(&[call, instance])
             }
             _ => call,

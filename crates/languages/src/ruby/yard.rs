@@ -47,7 +47,7 @@ impl Extractor<'_> {
 
     fn documented(&mut self, types: &str) -> TermId {
         let value = self.any_of(&types.replace("=>", "|"));
-        self.likely(value)
+        self.out.likely(value)
     }
 
     fn any_of(&mut self, list: &str) -> TermId {

@@ -155,7 +155,7 @@ impl<'t> Extractor<'t> {
         selves.insert(0, self.out.term(Term::This(members)));
         let holder = Holder {
             members,
-            this: self.intersection(&selves),
+            this: self.out.intersection(&selves),
             visibility: written_visibility(node).unwrap_or(Visibility::Internal),
             is_protocol: false,
             may_hold_tests: true,

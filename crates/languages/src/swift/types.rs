@@ -81,7 +81,7 @@ impl<'t> Extractor<'t> {
             "protocol_composition_type" => {
                 let written = node.children().filter(|&it| !is_marker(it));
                 let all: Vec<TermId> = written.map(|it| self.type_of(Some(it))).collect();
-                self.intersection(&all)
+                self.out.intersection(&all)
             }
             "tuple_type" => {
                 let parts = node.children().map(|it| {
@@ -155,14 +155,6 @@ impl<'t> Extractor<'t> {
         written.map(|it| self.type_of(Some(it))).collect()
     }
 
-    pub(super) fn intersection(&mut self, all: &[TermId]) -> TermId {
-        if let &[only] = all {
-            return only;
-        }
-        let all = self.out.run(all);
-        self.out.term(Term::Intersection(all))
-    }
-
     /// A tuple with labels is also a record.
     pub(super) fn tuple(&mut self, parts: &[(Option<&str>, TermId)]) -> TermId {
         let values: Vec<TermId> = parts.iter().map(|it| it.1).collect();
@@ -187,7 +179,7 @@ impl<'t> Extractor<'t> {
             );
         }
         let record = self.out.term(Term::Record(scope));
-        self.intersection(&[tuple, record])
+        self.out.intersection(&[tuple, record])
     }
 
     /// Defines a declaration's type parameters in the current scope, with the bounds that its `where` clause adds.

@@ -41,10 +41,7 @@ impl Claim {
         );
         let shown = callweave_secrets::masked(text.trim(), callweave_secrets::Origin::Prose);
         Self {
-            id: hash.as_ref()[..16]
-                .iter()
-                .map(|it| format!("{it:02x}"))
-                .collect(),
+            id: hex::encode(&hash.as_ref()[..16]),
             kind,
             file: subject.to_owned(),
             line: 1,

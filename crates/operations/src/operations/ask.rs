@@ -16,7 +16,7 @@ use crate::{Failure, Toolset};
 pub(super) struct Ask {
     /// In words
     question: String,
-    /// Which tools the model gets (default context)
+    /// Which tools the model gets [default: context]
     #[arg(long)]
     focus: Option<Focus>,
     /// One tool loop (the default); retry with reflection if citations fail; or a tree search over next steps

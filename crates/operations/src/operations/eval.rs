@@ -32,7 +32,7 @@ const MOST_SUBJECT_CHARACTERS: usize = 80;
 #[derive(Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Eval {
-    /// How many of the latest suitable commits to score (default: 50)
+    /// How many of the latest suitable commits to score [default: 50]
     #[arg(long, value_name = "N")]
     commits: Option<usize>,
 }

@@ -19,7 +19,7 @@ const USUAL_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 #[derive(Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Pull {
-    /// Its name on Hugging Face (default: sentence-transformers/all-MiniLM-L6-v2)
+    /// Its name on Hugging Face [default: sentence-transformers/all-MiniLM-L6-v2]
     name: Option<String>,
 }
 

@@ -45,10 +45,10 @@ pub(super) struct Search {
     #[arg(long, value_name = "TARGET")]
     like: Option<String>,
     /// Only functions with a parameter of this name or type
-    #[arg(long)]
+    #[arg(long, value_name = "NAME")]
     parameter: Option<String>,
     /// Only functions declared to return this type
-    #[arg(long)]
+    #[arg(long, value_name = "TYPE")]
     returns: Option<String>,
     /// Only symbols of this kind: function, method, class, struct, interface, constant, ...
     #[arg(long)]

@@ -28,6 +28,7 @@ pub(super) struct Create {
 #[derive(Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Inspect {
+    /// What `snapshot create` wrote
     file: PathBuf,
 }
 
@@ -35,6 +36,7 @@ pub(super) struct Inspect {
 #[derive(Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Restore {
+    /// What `snapshot create` wrote
     file: PathBuf,
     /// Its SHA-256, as `create` printed it
     #[arg(long)]
@@ -67,12 +69,7 @@ fn digest_of(file: &Path) -> io::Result<(String, u64)> {
         reader.consume(length);
         bytes += length as u64;
     }
-    let digits: String = context
-        .finish()
-        .as_ref()
-        .iter()
-        .map(|it| format!("{it:02x}"))
-        .collect();
+    let digits = hex::encode(context.finish());
     Ok((format!("sha256:{digits}"), bytes))
 }
 

@@ -22,7 +22,7 @@ const FOLLOWING_SECONDS: u64 = 10 * 60;
 #[derive(Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Stats {
-    /// How far back to count (default: 30)
+    /// How far back to count [default: 30]
     #[arg(long, value_name = "N")]
     days: Option<u32>,
     /// Delete the counts

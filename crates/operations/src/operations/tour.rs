@@ -24,7 +24,7 @@ const INTRODUCTIONS: [&str; 2] = ["readme", "architecture"];
 #[derive(Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Tour {
-    /// The folder to tour (default: the whole project)
+    /// The folder to tour [default: the whole project]
     target: Option<String>,
 }
 

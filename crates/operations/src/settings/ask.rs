@@ -6,7 +6,8 @@ use callweave_ask::{Api, Model};
 use callweave_supply::advisories::without_login;
 use toml::Value;
 
-use super::{Key, address, check_keys, number, text, texts, unknown};
+use super::keys::Key;
+use super::values::{address, check_keys, number, text, texts, unknown};
 use crate::Failure;
 
 /// A model on a laptop's processor answers a few times within this.

@@ -4,7 +4,7 @@ use callweave_health::Paths;
 use callweave_health::architecture::boundaries::{Denial, Layer, Rules, Side};
 use toml::{Table, Value};
 
-use super::{check_keys, texts};
+use super::values::{check_keys, texts};
 
 /// Every file is held against every rule.
 const MOST_RULES: usize = 1_000;

@@ -3,6 +3,8 @@
 
 pub(crate) mod ask;
 mod boundaries;
+mod keys;
+mod values;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,16 +12,15 @@ use std::{env, fs, io};
 
 use callweave_facts::{Source, decode};
 use callweave_health::architecture::boundaries::Rules;
-use callweave_health::{Paths, dead};
+use callweave_health::dead;
 use callweave_index::{Limits, Root, WorkTree};
-use callweave_supply::advisories::without_login;
 use callweave_supply::licenses::Expression;
 use etcetera::BaseStrategy;
 use serde::Serialize;
 use toml::{Table, Value};
 
 use crate::Failure;
-use crate::answer::count;
+use keys::{Key, keys};
 
 pub(crate) const FILE_NAME: &str = "callweave.toml";
 /// About a page: enough for a function and its neighbours, and cheap enough to ask for often.
@@ -63,260 +64,6 @@ pub struct Setting {
     pub value: Option<String>,
     /// A file or a variable; `None` for the default.
     pub origin: Option<String>,
-}
-
-struct Key {
-    name: &'static str,
-    /// A repository's file comes from strangers. It never names a place to write, a command or a host.
-    repository_may_set: bool,
-    set: fn(&mut Settings, &Value) -> Result<(), String>,
-    show: fn(&Settings) -> Option<String>,
-}
-
-const KEYS: &[Key] = &[
-    Key {
-        name: "max_tokens",
-        show: |it| Some(it.max_tokens.to_string()),
-        repository_may_set: true,
-        set: |settings, value| {
-            settings.max_tokens = number(value, 0, u32::MAX.into())? as usize;
-            Ok(())
-        },
-    },
-    Key {
-        name: "max_file_bytes",
-        show: |it| Some(it.limits.max_file_bytes.to_string()),
-        repository_may_set: true,
-        set: |settings, value| {
-            settings.limits.max_file_bytes = number(value, 1, Limits::LARGEST_FILE_BYTES)?;
-            Ok(())
-        },
-    },
-    Key {
-        name: "index_dir",
-        show: |it| Some(it.index_dir.as_ref()?.display().to_string()),
-        repository_may_set: false,
-        set: |settings, value| {
-            settings.index_dir = Some(path(value)?);
-            Ok(())
-        },
-    },
-    Key {
-        name: "model",
-        show: |it| it.model.clone(),
-        repository_may_set: false,
-        set: |settings, value| {
-            settings.model = Some(path(value)?.display().to_string());
-            Ok(())
-        },
-    },
-    Key {
-        name: "reranker",
-        show: |it| it.reranker.clone(),
-        repository_may_set: false,
-        set: |settings, value| {
-            settings.reranker = Some(path(value)?.display().to_string());
-            Ok(())
-        },
-    },
-    Key {
-        name: "model_url",
-        show: |it| it.model_url.clone(),
-        repository_may_set: false,
-        set: |settings, value| {
-            settings.model_url = Some(address(value)?);
-            Ok(())
-        },
-    },
-    Key {
-        name: "model_key",
-        show: |it| it.model_key.as_ref().map(|_| "(hidden)".to_owned()),
-        repository_may_set: false,
-        set: |settings, value| {
-            settings.model_key = Some(text(value)?.to_owned());
-            Ok(())
-        },
-    },
-    Key {
-        name: "advisories",
-        show: |it| Some(it.advisories.as_ref()?.display().to_string()),
-        repository_may_set: false,
-        set: |settings, value| {
-            settings.advisories = Some(path(value)?);
-            Ok(())
-        },
-    },
-    Key {
-        name: "osv_url",
-        show: |it| it.osv_url.as_deref().map(without_login),
-        repository_may_set: false,
-        set: |settings, value| {
-            settings.osv_url = Some(address(value)?);
-            Ok(())
-        },
-    },
-    Key {
-        name: "stats",
-        show: |it| Some(it.stats.to_string()),
-        repository_may_set: false,
-        set: |settings, value| {
-            settings.stats = switch(value)?;
-            Ok(())
-        },
-    },
-    Key {
-        name: "entry_points",
-        show: |it| {
-            Some(it.dead_code.entry_points.patterns().join(", ")).filter(|it| !it.is_empty())
-        },
-        repository_may_set: true,
-        set: |settings, value| {
-            settings.dead_code.entry_points = Paths::new(&texts(value)?)?;
-            Ok(())
-        },
-    },
-    Key {
-        name: "library",
-        show: |it| Some(it.dead_code.is_library?.to_string()),
-        repository_may_set: true,
-        set: |settings, value| {
-            settings.dead_code.is_library = Some(switch(value)?);
-            Ok(())
-        },
-    },
-    Key {
-        name: "license",
-        show: |it| Some(it.license.as_ref()?.to_string()),
-        repository_may_set: true,
-        set: |settings, value| {
-            let license = Expression::parse(text(value)?).filter(Expression::is_understood);
-            let problem = || format!("must be an SPDX expression or \"proprietary\", not {value}");
-            settings.license = Some(license.ok_or_else(problem)?);
-            Ok(())
-        },
-    },
-    Key {
-        name: "rules",
-        show: |it| Some(it.rules.clone()),
-        repository_may_set: true,
-        set: |settings, value| {
-            let folder = callweave_facts::join_path("", text(value)?).filter(|it| !it.is_empty());
-            settings.rules = folder.ok_or("must be a folder within the project")?;
-            Ok(())
-        },
-    },
-    Key {
-        name: "deps_dev_url",
-        show: |it| it.deps_dev_url.as_deref().map(without_login),
-        repository_may_set: false,
-        set: |settings, value| {
-            settings.deps_dev_url = Some(address(value)?);
-            Ok(())
-        },
-    },
-    Key {
-        name: "disabled_rules",
-        show: |it| Some(it.disabled_rules.join(", ")).filter(|it| !it.is_empty()),
-        repository_may_set: true,
-        set: |settings, value| {
-            settings.disabled_rules = texts(value)?;
-            Ok(())
-        },
-    },
-    Key {
-        name: "boundaries",
-        show: |Settings { boundaries: it, .. }| {
-            (!it.is_empty()).then(|| {
-                format!(
-                    "{}, {}",
-                    count(it.layers.len(), "layer"),
-                    count(it.denials.len(), "deny rule")
-                )
-            })
-        },
-        repository_may_set: true,
-        set: |settings, value| {
-            settings.boundaries = boundaries::rules(value)?;
-            Ok(())
-        },
-    },
-];
-
-fn keys() -> impl Iterator<Item = &'static Key> {
-    KEYS.iter().chain(ask::KEYS)
-}
-
-/// The nearest of some names, unless one of them is this one.
-fn unknown<'k>(name: &str, known: impl Iterator<Item = &'k str>) -> Option<&'k str> {
-    known
-        .min_by_key(|it| strsim::osa_distance(it, name))
-        .filter(|it| *it != name)
-}
-
-fn check_keys(table: &Table, known: &[&str]) -> Result<(), String> {
-    match table
-        .keys()
-        .find_map(|it| Some((it, unknown(it, known.iter().copied())?)))
-    {
-        Some((key, nearest)) => Err(format!(
-            "has no key `{}`; the nearest is `{nearest}`",
-            key.escape_debug()
-        )),
-        None => Ok(()),
-    }
-}
-
-/// A list of texts, or a single one.
-fn texts(value: &Value) -> Result<Vec<String>, String> {
-    let all = value
-        .as_array()
-        .map_or(std::slice::from_ref(value), Vec::as_slice);
-    let texts: Result<_, _> = all.iter().map(|it| text(it).map(str::to_owned)).collect();
-    texts.map_err(|_| "must be a list of texts in quotes".to_owned())
-}
-
-fn switch(value: &Value) -> Result<bool, String> {
-    match value
-        .as_str()
-        .map_or(value.to_string(), |it| it.trim().to_lowercase())
-        .as_str()
-    {
-        "true" | "1" | "on" | "yes" => Ok(true),
-        "false" | "0" | "off" | "no" => Ok(false),
-        _ => Err(format!("must be true or false, not {value}")),
-    }
-}
-
-fn text(value: &Value) -> Result<&str, String> {
-    let text = value.as_str().map(str::trim).filter(|it| !it.is_empty());
-    text.ok_or_else(|| "must be text in quotes".to_owned())
-}
-
-fn path(value: &Value) -> Result<PathBuf, String> {
-    let path = Path::new(text(value)?);
-    Ok(match (path.strip_prefix("~"), env::home_dir()) {
-        (Ok(below), Some(home)) => home.join(below),
-        _ => path.to_owned(),
-    })
-}
-
-fn address(value: &Value) -> Result<String, String> {
-    let url =
-        Some(text(value)?).filter(|it| it.starts_with("http://") || it.starts_with("https://"));
-    url.map(str::to_owned)
-        .ok_or_else(|| "must start with http:// or https://".to_owned())
-}
-
-/// A variable's value is always text, so text that spells a number counts as one.
-fn number(value: &Value, least: u64, most: u64) -> Result<u64, String> {
-    let number = match value {
-        Value::Integer(number) => u64::try_from(*number).ok(),
-        Value::String(text) => text.trim().parse().ok(),
-        _ => None,
-    };
-    number
-        .filter(|number| (least..=most).contains(number))
-        .ok_or_else(|| format!("must be a whole number from {least} to {most}, not {value}"))
 }
 
 impl Settings {

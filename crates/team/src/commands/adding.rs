@@ -74,7 +74,7 @@ fn insert(
 pub(super) struct Add {
     /// As `git clone` takes it, starting with https://
     url: String,
-    /// [default: the last part of its address]
+    /// Its name here [default: the last part of its address]
     #[arg(long)]
     name: Option<String>,
     /// The branch to sync [default: the repository's own]

@@ -28,7 +28,7 @@ fn change(context: &Context<'_>, id: &str, statement: &str) -> Result<Value, Fai
     done("it holds from the next sync, which is due now".to_owned())
 }
 
-/// What repositories ask not to be checked
+/// List what repositories ask not to be checked
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct List {
@@ -56,6 +56,7 @@ impl Command for List {
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Approve {
+    /// The repository's name
     repo: String,
     /// As the list gives it, or its first eight characters
     id: String,
@@ -79,6 +80,7 @@ impl Command for Approve {
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Withdraw {
+    /// The repository's name
     repo: String,
     /// As the list gives it, or its first eight characters
     id: String,

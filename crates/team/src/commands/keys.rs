@@ -88,7 +88,7 @@ impl Command for Add {
     }
 }
 
-/// API keys
+/// List the API keys
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct List {}

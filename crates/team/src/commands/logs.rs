@@ -69,6 +69,7 @@ impl Command for Conversations {
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Timeline {
+    /// Its id, as the list gives it
     conversation: String,
 }
 

@@ -13,6 +13,7 @@ use crate::db::Queries;
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Add {
+    /// The organisation's name
     name: String,
 }
 
@@ -32,7 +33,7 @@ impl Command for Add {
     }
 }
 
-/// Organisations
+/// List the organisations
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct List {}
@@ -51,6 +52,7 @@ impl Command for List {
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Remove {
+    /// The organisation's name
     name: String,
 }
 

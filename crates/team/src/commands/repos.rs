@@ -13,7 +13,7 @@ use crate::db::Queries;
 use crate::vault::{self, Vault};
 use crate::{address, webhook};
 
-/// Repositories
+/// List the repositories
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct List {}
@@ -29,7 +29,7 @@ impl Command for List {
     }
 }
 
-/// Syncs, the latest first
+/// List the syncs, the latest first
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Syncs {
@@ -57,8 +57,9 @@ impl Command for Syncs {
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Report {
+    /// The repository's name
     repo: String,
-    /// [default: the published one]
+    /// Its id, as `repo syncs` gives it [default: the published one]
     #[arg(long, value_name = "ID")]
     sync: Option<i64>,
 }
@@ -96,6 +97,7 @@ impl Command for Report {
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Set {
+    /// The repository's name
     repo: String,
     /// The branch to sync; HEAD is the repository's own
     #[arg(long, value_name = "NAME")]
@@ -154,6 +156,7 @@ impl Command for Set {
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Now {
+    /// The repository's name
     repo: String,
 }
 
@@ -178,6 +181,7 @@ impl Command for Now {
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Pause {
+    /// The repository's name
     repo: String,
 }
 
@@ -199,6 +203,7 @@ impl Command for Pause {
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Resume {
+    /// The repository's name
     repo: String,
 }
 
@@ -220,6 +225,7 @@ impl Command for Resume {
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Webhook {
+    /// The repository's name
     repo: String,
 }
 
@@ -244,6 +250,7 @@ impl Command for Webhook {
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Remove {
+    /// The repository's name
     repo: String,
     /// Even if it has notes, reviews or triage, which are then lost
     #[arg(long)]

@@ -14,6 +14,7 @@ use crate::db::Queries;
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Add {
+    /// The team's name
     name: String,
 }
 
@@ -32,7 +33,7 @@ impl Command for Add {
     }
 }
 
-/// Teams
+/// List the teams
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct List {}
@@ -52,6 +53,7 @@ impl Command for List {
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Remove {
+    /// The team's name
     name: String,
 }
 
@@ -73,7 +75,9 @@ impl Command for Remove {
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Join {
+    /// The team's name
     team: String,
+    /// The user's name
     user: String,
 }
 
@@ -99,7 +103,9 @@ impl Command for Join {
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Leave {
+    /// The team's name
     team: String,
+    /// The user's name
     user: String,
 }
 
@@ -125,6 +131,7 @@ impl Command for Leave {
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Grant {
+    /// The repository's name
     repo: String,
     /// `none` takes it back
     role: Role,
@@ -172,7 +179,7 @@ impl Command for Grant {
     }
 }
 
-/// Roles on the repositories that you are an admin of
+/// List the roles on the repositories that you are an admin of
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Grants {

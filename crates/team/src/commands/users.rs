@@ -73,7 +73,7 @@ impl Command for Add {
     }
 }
 
-/// Users
+/// List the users
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct List {}
@@ -92,6 +92,7 @@ impl Command for List {
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Set {
+    /// The user's name
     name: String,
     /// On every repository
     #[arg(long)]
@@ -138,6 +139,7 @@ impl Command for Set {
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Remove {
+    /// The user's name
     name: String,
 }
 

@@ -41,9 +41,9 @@ pub(in crate::operations) struct Fix {
     /// Push it, and open a draft pull request with GitHub's `gh`
     #[arg(long)]
     pull_request: bool,
-    /// Where to push
-    #[arg(long, value_name = "NAME", default_value = "origin")]
-    remote: String,
+    /// The git remote to push to
+    #[arg(long, alias = "remote", value_name = "NAME", default_value = "origin")]
+    push_to: String,
 }
 
 #[derive(Deserialize)]
@@ -173,7 +173,7 @@ impl Fix {
                 "--no-follow-tags",
                 "--recurse-submodules=no",
                 "--",
-                &self.remote,
+                &self.push_to,
                 &format!("refs/heads/{branch}:refs/heads/{branch}"),
             ],
         )?;

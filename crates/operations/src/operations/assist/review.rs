@@ -1,7 +1,6 @@
 use std::ops::RangeInclusive;
 
 use callweave_facts::FileRole;
-use callweave_history::Repository;
 use callweave_impact::review::{ChangedFile, Comparison};
 use clap::Args;
 use schemars::JsonSchema;
@@ -146,18 +145,7 @@ impl Operation for Review {
     fn run(&self, session: &Session<'_>) -> Result<Reviewed, Failure> {
         let (project, graph) = (session.project, session.graph()?);
         let client = client(project, "review")?;
-        let repository = Repository::open(&project.root)?.ok_or_else(|| {
-            Failure::Unanswerable(
-                "this is not a git repository, so there is no change to review".to_owned(),
-            )
-        })?;
-        let commit = self
-            .base
-            .as_ref()
-            .map(|it| repository.merge_base(it))
-            .transpose()?
-            .or(repository.head());
-        let sides = Sides::since(session, &repository, commit.as_deref(), false, |_| true)?;
+        let sides = Sides::of_change(session, self.base.as_deref(), false)?;
         let comparison = sides.compare();
         let faults = Vec::from_iter(
             comparison

@@ -135,7 +135,7 @@ fn mermaid(network: &Network) -> String {
     let mut text = "flowchart LR\n".to_owned();
     if network.edges.len() > MOST_MERMAID_EDGES {
         text += &format!(
-            "  %% {} edges, and Mermaid draws {MOST_MERMAID_EDGES} unless maxEdges is raised: name a target, or use --by folder\n",
+            "  %% {} edges, and Mermaid draws {MOST_MERMAID_EDGES} unless maxEdges is raised: name a target, or use --nodes folder\n",
             network.edges.len()
         );
     }

@@ -21,8 +21,8 @@ pub(super) struct Selection {
     #[arg(value_name = "TARGET")]
     targets: Vec<String>,
     /// What a node stands for
-    #[arg(long, value_enum, default_value_t = Grain::Symbol)]
-    by: Grain,
+    #[arg(long, alias = "by", value_name = "WHAT", value_enum, default_value_t = Grain::Symbol)]
+    nodes: Grain,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize, JsonSchema)]
@@ -62,7 +62,9 @@ impl<'g> Scope<'g> {
                     let symbols = symbol.members().into_iter().chain([symbol]);
                     scope.centres.extend(symbols.map(End::Symbol));
                 }
-                Target::File(file) if selection.by == Grain::Symbol => scope.files.extend([file]),
+                Target::File(file) if selection.nodes == Grain::Symbol => {
+                    scope.files.extend([file])
+                }
                 // It is one node, with no edge within it.
                 Target::File(file) => scope.centres.extend([End::File(file)]),
                 Target::Folder(folder) => scope.files.extend(files.below(&folder)),
@@ -145,7 +147,7 @@ impl Selection {
             strand.to = self.coarsened(graph, strand.to);
         }
         // A function may call itself, but a file's use of itself says nothing.
-        strands.retain(|it| self.by == Grain::Symbol || it.from != it.to);
+        strands.retain(|it| self.nodes == Grain::Symbol || it.from != it.to);
         let ends = ends.into_iter().map(|it| self.coarsened(graph, it));
         let mut network = Network::of(graph, ends.collect(), &strands);
         if purpose == Purpose::Diagram {
@@ -171,15 +173,15 @@ impl Selection {
         match link.edge.kind {
             kind if purpose == Purpose::Data => Some(kind_name(kind)),
             _ if link.edge.evidence == Evidence::Ambiguous => None,
-            EdgeKind::Construct if self.by != Grain::Symbol => None,
-            _ if self.by != Grain::Symbol => Some("use"),
+            EdgeKind::Construct if self.nodes != Grain::Symbol => None,
+            _ if self.nodes != Grain::Symbol => Some("use"),
             kind @ (EdgeKind::Inherit | EdgeKind::Override) => Some(kind_name(kind)),
             _ => runs(link).then_some("call"),
         }
     }
 
     fn coarsened<'g>(&self, graph: &'g Graph, end: End<'g>) -> End<'g> {
-        match (self.by, end) {
+        match (self.nodes, end) {
             (Grain::File | Grain::Folder, End::Symbol(symbol)) => {
                 self.coarsened(graph, End::File(symbol.file))
             }

@@ -26,7 +26,7 @@ struct Reports {
     /// The reports; - reads standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<String>,
-    /// The commit that was measured (default: the files as they are now)
+    /// The commit that was measured [default: the files as they are now]
     #[arg(long, value_name = "REF")]
     commit: Option<String>,
 }

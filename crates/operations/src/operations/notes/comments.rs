@@ -41,7 +41,7 @@ pub(in crate::operations) struct Comments {
     /// Why that status
     #[arg(long, value_name = "TEXT")]
     reason: Option<String>,
-    /// List those with this status (default: open, accepted and deferred)
+    /// List those with this status [default: open, accepted and deferred]
     #[arg(long)]
     status: Option<Status>,
     /// List those of every status

@@ -37,7 +37,7 @@ pub(in crate::operations) struct Recall {
     /// The facts of this entity, then of those that they name
     #[arg(long, value_name = "ENTITY")]
     about: Option<String>,
-    /// How many facts away to walk (default 2)
+    /// How many facts away to walk [default: 2]
     #[arg(long, value_name = "N")]
     depth: Option<u32>,
     /// Those whose code has changed or moved, is in doubt or is gone
@@ -47,7 +47,7 @@ pub(in crate::operations) struct Recall {
     /// Also this conversation's own
     #[arg(long, value_name = "ID")]
     conversation: Option<String>,
-    /// At most so many (default 20)
+    /// At most so many [default: 20]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
 }

@@ -25,7 +25,7 @@ use crate::{Failure, Project, Toolset};
 #[serde(deny_unknown_fields)]
 pub(super) struct Review {
     /// Only these files or folders
-    #[arg(value_name = "FILE")]
+    #[arg(value_name = "PATH")]
     #[serde(default)]
     files: Vec<String>,
     /// Review what is staged

@@ -32,10 +32,13 @@ pub(in crate::operations) struct Audit {
     #[arg(long)]
     #[serde(default)]
     changed: bool,
-    /// With --changed: that what is staged adds
-    #[arg(long, requires = "changed")]
-    #[serde(skip)]
+    /// Only those that what is staged adds
+    #[arg(long)]
+    #[serde(default)]
     staged: bool,
+    /// Only those added since the merge base with this branch or commit
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
     /// Also look for secrets in past commits
     #[arg(long)]
     #[serde(default)]
@@ -84,9 +87,10 @@ impl Operation for Audit {
     type Answer = Audited;
 
     fn run(&self, session: &Session<'_>) -> Result<Audited, Failure> {
-        if self.history && self.changed {
+        let is_of_change = self.changed || self.staged || self.base.is_some();
+        if self.history && is_of_change {
             return Err(Failure::Usage(
-                "give `history` or `changed`, not both".to_owned(),
+                "`history` cannot be given with `changed`, `staged` or `base`".to_owned(),
             ));
         }
         let filter = self.flags.filter(session, self.path.as_deref())?;
@@ -96,20 +100,8 @@ impl Operation for Audit {
             let place = super::rule::find(&auditor.rules, id)?;
             auditor.rules = vec![auditor.rules.swap_remove(place)];
         }
-        let (mut found, coverage, fixed) = if self.changed {
-            let repository = session.project.repository()?;
-            let repository = repository.ok_or_else(|| {
-                Failure::Usage(
-                    "this is not a git repository, so nothing counts as changed".to_owned(),
-                )
-            })?;
-            let sides = Sides::since(
-                session,
-                &repository,
-                repository.head().as_deref(),
-                self.staged,
-                |_| true,
-            )?;
+        let (mut found, coverage, fixed) = if is_of_change {
+            let sides = Sides::of_change(session, self.base.as_deref(), self.staged)?;
             let delta = Delta::of(session.project, &sides.compare())?;
             sides.check()?;
             (
@@ -142,7 +134,7 @@ impl Operation for Audit {
                 && !it.flow.is_empty()
                 && it.routes.iter().any(|it| !it.guarded)
         };
-        let is_whole = !self.changed && self.rule.is_none();
+        let is_whole = !is_of_change && self.rule.is_none();
         let grade = (is_whole && coverage.is_gradable()).then(|| {
             Grade::of(
                 findings.iter().map(|it| it.severity),
@@ -153,7 +145,7 @@ impl Operation for Audit {
         Ok(Audited {
             headline: match grade {
                 Some(grade) => format!("grade {grade:?}: {counts}"),
-                None if self.changed => format!("the change adds {counts}, and fixes {fixed}"),
+                None if is_of_change => format!("the change adds {counts}, and fixes {fixed}"),
                 None if is_whole => {
                     format!("no grade, as no code or configuration could be checked: {counts}")
                 }

@@ -32,10 +32,10 @@ pub(super) struct Trace {
     /// Give the likeliest call paths from the target to this symbol
     #[arg(long, value_name = "TARGET")]
     to: Option<String>,
-    /// Which way to follow calls (default: callees)
+    /// Which way to follow calls [default: callees]
     #[arg(long)]
     direction: Option<Direction>,
-    /// The most steps to follow (default: 3, or 20 for paths)
+    /// The most steps to follow [default: 3, or 20 for paths]
     #[arg(long, value_name = "N")]
     depth: Option<usize>,
 }
