@@ -19,8 +19,33 @@ const OPTIONS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+/// A noncharacter, which stands for the backslash of a lone surrogate's escape while a text is parsed.
+const STAND_IN: &str = "\u{fdd0}";
+
+fn escaped_unit(text: &str) -> Option<u16> {
+    u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok()
+}
+
+/// JavaScript writes a lone surrogate where a string was cut within an emoji, and the parser refuses those.
+fn masked(text: &str) -> String {
+    let (mut done, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some(start) = rest.find('\\') {
+        done.push_str(&rest[..start]);
+        rest = &rest[start..];
+        let (written, length) = match (escaped_unit(rest), rest.get(6..).and_then(escaped_unit)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => (&rest[..12], 12),
+            (Some(0xd800..=0xdfff), _) => (STAND_IN, 1),
+            _ if rest.starts_with("\\\\") => (&rest[..2], 2),
+            _ => (&rest[..1], 1),
+        };
+        done.push_str(written);
+        rest = &rest[length..];
+    }
+    done + rest
+}
+
 pub(super) fn read(text: &str) -> Result<Value, String> {
-    let root = CstRootNode::parse(text, &OPTIONS).map_err(|it| it.to_string())?;
+    let root = CstRootNode::parse(&masked(text), &OPTIONS).map_err(|it| it.to_string())?;
     Ok(root.to_serde_value().unwrap_or_default())
 }
 
@@ -45,7 +70,10 @@ fn input(value: &Value) -> CstInputValue {
 }
 
 pub(super) fn edit(text: &str, path: &[Step<'_>], edit: Edit<'_>) -> Option<String> {
-    let root = CstRootNode::parse(text, &OPTIONS).ok()?;
+    if text.contains(STAND_IN) {
+        return None;
+    }
+    let root = CstRootNode::parse(&masked(text), &OPTIONS).ok()?;
     root.object_value_or_create()?;
     let at = |path: &[Step<'_>]| {
         path.iter()
@@ -68,5 +96,5 @@ pub(super) fn edit(text: &str, path: &[Step<'_>], edit: Edit<'_>) -> Option<Stri
         (Edit::Remove, Step::Index(_)) => at(path)?.remove(),
         (Edit::Set(_), Step::Index(_)) => return None,
     }
-    Some(root.to_string())
+    Some(root.to_string().replace(STAND_IN, "\\"))
 }

@@ -162,3 +162,23 @@ fn doctor_knows_the_options_of_scripts_and_the_plugin() {
         "no hooks are offered",
     );
 }
+
+#[test]
+fn half_of_an_emoji_in_a_file_stays_as_it_is() {
+    let project = shop();
+    let history = r#""history": ["cut \ud83d", "\ude00 \ud83d\ud83d\ude00", "C:\\ud83d"]"#;
+    project.write(
+        project.home.join(".claude.json"),
+        format!("{{\n  {history}\n}}\n"),
+    );
+    project.text(&["install", "claude", "--only", "server"]);
+    assert_has(&read(&project, ".claude.json"), history);
+    assert_has(&project.text(&["doctor"]), "the server starts");
+    edit(&project, ".claude.json", "{", "{\n  \"mine\": 1,");
+    project.text(&["uninstall", "claude"]);
+    let left = read(&project, ".claude.json");
+    assert!(
+        left.contains(history) && !left.contains("callweave"),
+        "{left}"
+    );
+}
