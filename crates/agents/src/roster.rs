@@ -10,8 +10,8 @@ pub(crate) struct Agent {
     /// The key of its table of servers.
     pub servers: &'static str,
     pub entry: EntryStyle,
-    /// Whether a comment or a trailing comma makes it refuse its file of servers.
-    pub is_strict: bool,
+    /// What it can read in its file of servers, if that is JSON.
+    pub dialect: Dialect,
     pub hooks: Option<Hooks>,
     /// Folders of skills.
     pub skills: Files,
@@ -60,6 +60,14 @@ pub(crate) enum EntryStyle {
     Joined,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) enum Dialect {
+    Strict,
+    Comments,
+    /// Trailing commas too, as far as is known.
+    Lenient,
+}
+
 pub(crate) struct Hooks {
     pub files: Files,
     pub style: HookStyle,
@@ -100,7 +108,7 @@ const CLAUDE: Agent = Agent {
     server: files(&["^/.claude.json"], &[".mcp.json"]),
     servers: "mcpServers",
     entry: EntryStyle::Typed,
-    is_strict: true,
+    dialect: Dialect::Strict,
     hooks: Some(Hooks {
         files: files(&["settings.json"], &[".claude/settings.json"]),
         style: HookStyle::Nested(10),
@@ -126,7 +134,7 @@ const CLAUDE: Agent = Agent {
 const USUAL: Agent = Agent {
     programs: &[],
     entry: EntryStyle::Plain,
-    is_strict: false,
+    dialect: Dialect::Lenient,
     hooks: None,
     instructions: files(&[], &["AGENTS.md"]),
     ..CLAUDE
@@ -190,6 +198,7 @@ pub(crate) static AGENTS: &[Agent] = &[
         programs: &["gemini"],
         own_folder: at_home(".gemini", Some(("GEMINI_CLI_HOME", ".gemini"))),
         server: files(&["settings.json"], &[".gemini/settings.json"]),
+        dialect: Dialect::Comments,
         hooks: Some(Hooks {
             files: files(&["settings.json"], &[".gemini/settings.json"]),
             style: HookStyle::Nested(10_000),
@@ -263,7 +272,7 @@ pub(crate) static AGENTS: &[Agent] = &[
         programs: &["cline"],
         own_folder: at_home(".cline", Some(("CLINE_DIR", ""))),
         server: files(&["data/settings/cline_mcp_settings.json"], &[]),
-        is_strict: true,
+        dialect: Dialect::Strict,
         hooks: Some(Hooks {
             files: files(&["~/Documents/Cline/Hooks"], &[".clinerules/hooks"]),
             style: HookStyle::Scripts,
@@ -335,6 +344,7 @@ pub(crate) static AGENTS: &[Agent] = &[
         programs: &["qwen"],
         own_folder: at_home(".qwen", Some(("QWEN_HOME", ""))),
         server: files(&["settings.json"], &[".qwen/settings.json"]),
+        dialect: Dialect::Comments,
         hooks: Some(Hooks {
             files: files(&["settings.json"], &[".qwen/settings.json"]),
             style: HookStyle::Nested(10_000),

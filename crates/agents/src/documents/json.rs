@@ -53,6 +53,15 @@ pub(crate) fn is_strict(text: &str) -> bool {
     serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
 }
 
+/// For a text that parses otherwise.
+pub(crate) fn has_trailing_comma(text: &str) -> bool {
+    let options = ParseOptions {
+        allow_trailing_commas: false,
+        ..OPTIONS
+    };
+    CstRootNode::parse(&masked(text), &options).is_err()
+}
+
 fn input(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,

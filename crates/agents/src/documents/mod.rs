@@ -11,7 +11,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
-pub(crate) use json::is_strict as is_strict_json;
+pub(crate) use json::{has_trailing_comma, is_strict as is_strict_json};
 
 /// A key of a table, or an index of a list.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -16,8 +16,8 @@ use super::pieces::{NAME, server_path};
 use super::places::{Places, Scope};
 use super::wanted::{Choices, Part};
 use super::{Outcome, handshake};
-use crate::documents::{Document, Format, is_strict_json};
-use crate::roster::{AGENTS, Agent};
+use crate::documents::{Document, Format, has_trailing_comma, is_strict_json};
+use crate::roster::{AGENTS, Agent, Dialect};
 
 /// Check the settings, the index and each agent's entry, and say how to mend each fault
 #[derive(Args)]
@@ -246,9 +246,16 @@ impl Visit<'_> {
             let Some(fields) = path.and_then(|it| document.get(&it)) else {
                 continue;
             };
-            if self.agent.is_strict && !is_strict_json(&plain(&text)) {
+            let unreadable = match self.agent.dialect {
+                Dialect::Strict if !is_strict_json(&document.text) => {
+                    Some("comments or trailing commas")
+                }
+                Dialect::Comments if has_trailing_comma(&document.text) => Some("trailing commas"),
+                _ => None,
+            };
+            if let Some(what) = unreadable {
                 return Err(fail(format!(
-                    "{} cannot read a file with comments or trailing commas",
+                    "{} cannot read a file with {what}",
                     self.agent.title
                 )));
             }

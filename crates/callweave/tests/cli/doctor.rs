@@ -117,3 +117,18 @@ fn a_forced_index_starts_from_nothing() {
     shop.text(&["index"]);
     assert_has(&shop.text(&["index", "--force"]), "5 added");
 }
+
+#[test]
+fn a_trailing_comma_is_a_fault_for_agents_that_take_only_comments() {
+    for agent in ["gemini", "qwen"] {
+        let shop = shop();
+        let file = shop.home.join(format!(".{agent}/settings.json"));
+        shop.write(&file, "// mine\n{\"list\": [1]}\n");
+        shop.text(&["install", agent, "--only", "server"]);
+        assert_has(&shop.text(&["doctor"]), "the server starts");
+        shop.replace(file.to_str().unwrap(), "[1]", "[1,]");
+        let outcome = shop.run(&["doctor"]);
+        assert_eq!(outcome.code, 1);
+        assert_has(&outcome.stdout, "cannot read a file with trailing commas");
+    }
+}
