@@ -180,6 +180,7 @@ impl Change {
         ledger: &Ledger,
     ) -> Result<Self, String> {
         let (mut change, is_as_written) = Self::begin(path, root, ledger)?;
+        let is_recorded = !change.users.is_empty();
         change
             .users
             .retain(|user| claims.iter().all(|it| it.0 != *user));
@@ -192,10 +193,12 @@ impl Change {
             _ if is_as_written && change.users.is_empty() => change.original.clone(),
             Some(text) if text.contains(NAME) || programs.iter().any(|it| text.contains(it)) => {
                 rewrite(path, before, original, programs, |sheet| {
-                    claims
-                        .iter()
-                        .filter(|it| !is_shared(&it.1))
-                        .try_for_each(|it| sheet.remove(&it.1))
+                    claims.iter().filter(|it| !is_shared(&it.1)).try_for_each(
+                        |it| match is_recorded {
+                            true => sheet.remove(&it.1),
+                            false => sheet.remove_unrecorded(&it.1),
+                        },
+                    )
                 })?
             }
             _ => change.before.clone(),

@@ -273,6 +273,15 @@ impl Sheet<'_> {
         }
     }
 
+    /// For a file that the ledger does not know, where an entry with our name may be the user's.
+    pub fn remove_unrecorded(&mut self, piece: &Piece) -> Result<(), String> {
+        match piece {
+            // A file that does not parse is still named.
+            Piece::Server { .. } if !self.is_ours(piece) => self.edit(|_| Ok(())),
+            _ => self.remove(piece),
+        }
+    }
+
     pub fn remove(&mut self, piece: &Piece) -> Result<(), String> {
         let Some(text) = &mut self.text else {
             return Ok(());

@@ -182,3 +182,17 @@ fn half_of_an_emoji_in_a_file_stays_as_it_is() {
         "{left}"
     );
 }
+
+#[test]
+fn an_entry_that_install_never_wrote_is_not_uninstalled() {
+    let project = shop();
+    for entry in [
+        json!({ "command": "npx", "args": ["callweave", "mcp"] }),
+        json!({ "command": "callweave", "args": ["mcp"], "env": { "A": "1" } }),
+    ] {
+        let text = json!({ "mcpServers": { "callweave": entry } }).to_string();
+        project.write(project.home.join(".claude.json"), &text);
+        project.text(&["uninstall"]);
+        assert_eq!(read(&project, ".claude.json"), text);
+    }
+}
