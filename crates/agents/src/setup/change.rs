@@ -31,7 +31,7 @@ pub(super) struct Change {
 }
 
 /// With links followed, whether or not there is a file.
-fn real_path(path: &Path) -> PathBuf {
+pub(super) fn real_path(path: &Path) -> PathBuf {
     let target = link_target(path);
     let there = target
         .ancestors()

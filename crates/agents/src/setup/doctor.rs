@@ -356,6 +356,7 @@ impl Visit<'_> {
             choices,
             is_removal: false,
             is_dry,
+            spared: &[],
         })
     }
 

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Outcome;
-use super::change::{Change, Claim};
+use super::change::{Change, Claim, real_path};
 use super::ledger::Ledger;
 use super::pieces::{NAME, Piece, Sheet};
 use super::places::{Places, Scope};
@@ -106,6 +106,8 @@ pub(super) struct Job<'j> {
     pub choices: Choices,
     pub is_removal: bool,
     pub is_dry: bool,
+    /// Files to leave as they are.
+    pub spared: &'j [PathBuf],
 }
 
 impl Job<'_> {
@@ -144,6 +146,7 @@ impl Job<'_> {
         let planned: Vec<_> = self
             .claims(agent, parts, self.is_removal)
             .into_iter()
+            .filter(|it| !self.spared.contains(&it.0))
             .map(|(file, claims)| {
                 let all: Vec<Piece> = all[&file].iter().map(|it| it.1.clone()).collect();
                 let plan = if self.is_removal {
@@ -379,6 +382,7 @@ impl Install {
             choices,
             is_removal: false,
             is_dry: *dry_run || self.print,
+            spared: &[],
         };
         let mut parts = if only.is_empty() {
             USUAL_PARTS.to_vec()
@@ -450,6 +454,36 @@ impl Install {
     }
 }
 
+/// The files that agents which stay set up read, where the ledger cannot say whose our block is.
+fn instructions_of_others(
+    places: &Places,
+    choices: &Choices,
+    leaving: &[&'static Agent],
+) -> Vec<PathBuf> {
+    let trial = Job {
+        places,
+        choices: choices.clone(),
+        is_removal: true,
+        is_dry: true,
+        spared: &[],
+    };
+    let (mut ledger, mut files) = (Ledger::load(places.backups()), Vec::new());
+    for agent in AGENTS {
+        let Some(file) = places.chosen(agent, &agent.instructions) else {
+            continue;
+        };
+        let is_leaving = leaving.iter().any(|it| it.name == agent.name);
+        if is_leaving || !file.exists() || !ledger.users(&real_path(&file)).is_empty() {
+            continue;
+        }
+        let done = trial.run(agent, &USUAL_PARTS, &mut ledger);
+        if done.iter().any(|it| it.would_change().is_some()) {
+            files.push(file);
+        }
+    }
+    files
+}
+
 impl Uninstall {
     pub(super) fn run(&self, folder: Option<&Path>) -> Result<Outcome, String> {
         let Selection {
@@ -466,11 +500,16 @@ impl Uninstall {
             program: usual_program(&places)?,
             ..Choices::default()
         };
+        let spared = match only.is_empty() {
+            true => instructions_of_others(&places, &choices, &agents),
+            false => Vec::new(),
+        };
         let job = Job {
             places: &places,
             choices,
             is_removal: true,
             is_dry: *dry_run,
+            spared: &spared,
         };
         let parts = if only.is_empty() {
             Part::value_variants()

@@ -196,3 +196,23 @@ fn an_entry_that_install_never_wrote_is_not_uninstalled() {
         assert_eq!(read(&project, ".claude.json"), text);
     }
 }
+
+#[test]
+fn a_teammate_s_instructions_stay_while_another_agent_reads_them() {
+    let project = shop();
+    project.write("AGENTS.md", "# Ours\n");
+    project.text(&[
+        "install",
+        "codex",
+        "cursor",
+        "--scope",
+        "project",
+        "--instructions",
+    ]);
+    fs::remove_dir_all(project.home.join(".local")).unwrap();
+    let instructions = || fs::read_to_string(project.root.join("AGENTS.md")).unwrap();
+    project.text(&["uninstall", "codex", "--scope", "project"]);
+    assert_has(&instructions(), "callweave:start");
+    project.text(&["uninstall", "cursor", "--scope", "project"]);
+    assert_eq!(instructions(), "# Ours\n");
+}
