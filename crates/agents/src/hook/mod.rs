@@ -155,10 +155,9 @@ impl Hook {
             .into_iter()
             .flatten()
             .collect(),
-            Event::BeforeTool | Event::AfterTool => {
-                let moment = payload.tool_moment(event == Event::AfterTool, folder);
-                Vec::from_iter(moment)
-            }
+            Event::BeforeTool | Event::AfterTool => payload
+                .tool_moments(event == Event::AfterTool, folder)
+                .unwrap_or_default(),
         }
     }
 }

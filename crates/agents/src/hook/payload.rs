@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use callweave_operations::{Edit, Moment};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::patch;
 
@@ -32,6 +32,12 @@ const EDITORS: &[&str] = &[
 const READERS: &[&str] = &["read", "read_file", "view"];
 const SEARCHERS: &[&str] = &["grep", "rg", "grep_search", "search_file_content"];
 const SHELLS: &[&str] = &["bash", "shell", "run_shell_command", "run_in_terminal"];
+/// Tools that make several calls at once: the name, the list's key, and each item's tool and field.
+const BATCHES: &[(&str, &str, &str, &str)] = &[
+    ("read_files", "files", "read", "path"),
+    ("search_codebase", "queries", "grep", "pattern"),
+    ("run_commands", "commands", "bash", "command"),
+];
 const GREPS: &[&str] = &["grep", "rg", "egrep", "ag"];
 /// The options of those that take the next word.
 const OPTIONS_WITH_VALUES: &[&str] = &[
@@ -55,6 +61,7 @@ const RANGE: &[&str] = &[
     "/offset",
     "/limit",
     "/start_line",
+    "/end_line",
     "/startLine",
     "/view_range",
 ];
@@ -70,6 +77,17 @@ fn first<'v>(value: &'v Value, pointers: &[&str]) -> Option<&'v Value> {
 
 fn text<'v>(value: &'v Value, pointers: &[&str]) -> Option<&'v str> {
     first(value, pointers)?.as_str()
+}
+
+/// Cline gives a list as JSON in a string.
+fn items(list: &Value) -> Vec<Value> {
+    let decoded = list
+        .as_str()
+        .and_then(|it| serde_json::from_str::<Value>(it).ok());
+    match decoded.unwrap_or_else(|| list.clone()) {
+        Value::Array(all) => all,
+        one => vec![one],
+    }
 }
 
 impl Payload {
@@ -125,7 +143,7 @@ impl Payload {
         .map(str::to_owned)
     }
 
-    pub fn tool_moment(&self, is_after: bool, folder: &Path) -> Option<Moment> {
+    pub fn tool_moments(&self, is_after: bool, folder: &Path) -> Option<Vec<Moment>> {
         let name = text(
             &self.0,
             &[
@@ -152,6 +170,21 @@ impl Payload {
         )?;
         let decoded = input.as_str().and_then(|it| serde_json::from_str(it).ok());
         let input = decoded.as_ref().unwrap_or(input);
+        let Some(&(_, key, tool, field)) = BATCHES.iter().find(|it| it.0 == name) else {
+            return Some(vec![self.moment(name, input, is_after, folder)?]);
+        };
+        let moments = items(&input[key]).into_iter().filter_map(|item| {
+            let input = if item.is_object() {
+                item
+            } else {
+                json!({ field: item })
+            };
+            self.moment(tool, &input, is_after, folder)
+        });
+        Some(moments.collect())
+    }
+
+    fn moment(&self, name: &str, input: &Value, is_after: bool, folder: &Path) -> Option<Moment> {
         match name.to_lowercase().as_str() {
             name if EDITORS.contains(&name) => {
                 let edits = self.edits(input, folder);

@@ -312,3 +312,34 @@ fn a_conversation_is_saved_before_compaction_and_told_after() {
     assert_eq!(after.matches("saved before compaction").count(), 1);
     assert_eq!(shop.json(&["recall"])["notes"], json!([]));
 }
+
+#[test]
+fn cline_s_tools_take_lists() {
+    let shop = shop().committed();
+    shop.write(
+        "big.py",
+        "def f():\n    pass\ndef g():\n    pass\n".repeat(150),
+    );
+    let after = |tool: &str, key: &str, list: Value| {
+        let call = json!({ "toolName": tool, "parameters": { key: list.to_string() } });
+        let payload = json!({ "hookName": "PostToolUse", "taskId": "one", "postToolUse": call });
+        send(&shop, &["cline"], &payload.to_string())
+    };
+    assert_has(
+        &after("search_codebase", "queries", json!(["a.*b", "discounted"])),
+        "`discounted` is defined",
+    );
+    assert_has(
+        &after("read_files", "files", json!([{ "path": "big.py" }])),
+        "big.py has 600 lines",
+    );
+    shop.replace("shop/basket.py", "def discounted", "def reduced");
+    assert_has(
+        &after(
+            "run_commands",
+            "commands",
+            json!(["ls", "sed -i s/a/b/ shop/basket.py"]),
+        ),
+        "1 place now broken",
+    );
+}
