@@ -65,10 +65,7 @@ impl Progress for Until {
 impl Hook {
     /// What to print. The work may still be running, and ends with the process.
     pub fn run(self, folder: Option<PathBuf>) -> String {
-        let protocol = PROTOCOLS
-            .iter()
-            .find(|it| it.agent == self.agent)
-            .unwrap_or(&PROTOCOLS[0]);
+        let protocol = Protocol::named(&self.agent);
         let deadline = Duration::from_millis(self.deadline.into());
         let until = Until(Instant::now() + deadline.mul_f32(INDEXING_SHARE));
         // Some agents take whatever is on standard error for a message.
@@ -94,6 +91,11 @@ impl Hook {
             .read_to_end(&mut bytes)
             .ok()?;
         let payload = Payload::parse(&decode(&bytes))?;
+        // Cursor runs Claude Code's hooks too, and a note that it drops would count as said.
+        let protocol = match payload.is_from_cursor() {
+            true => Protocol::named("cursor"),
+            false => protocol,
+        };
         let name = self.event.as_deref().or(payload.event_name())?;
         let event = protocol.event(name)?;
         let folder = folder

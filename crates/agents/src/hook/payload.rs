@@ -107,6 +107,10 @@ impl Payload {
         )
     }
 
+    pub fn is_from_cursor(&self) -> bool {
+        self.0.get("cursor_version").is_some()
+    }
+
     pub fn conversation(&self) -> &str {
         text(
             &self.0,

@@ -165,6 +165,13 @@ pub(crate) const PROTOCOLS: &[Protocol] = &[
 ];
 
 impl Protocol {
+    pub fn named(agent: &str) -> &'static Self {
+        PROTOCOLS
+            .iter()
+            .find(|it| it.agent == agent)
+            .unwrap_or(&PROTOCOLS[0])
+    }
+
     pub fn event(&self, name: &str) -> Option<Event> {
         self.events
             .iter()

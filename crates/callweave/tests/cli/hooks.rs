@@ -343,3 +343,18 @@ fn cline_s_tools_take_lists() {
         "1 place now broken",
     );
 }
+
+#[test]
+fn cursor_is_answered_as_cursor_through_claude_code_s_hooks() {
+    let shop = shop();
+    let mut payload = edit(&shop, "shop/basket.py", "def discounted", "def reduced");
+    payload["cursor_version"] = "2.4.0".into();
+    let heard = |event: &str| send(&shop, &["claude", "--event", event], &payload.to_string());
+    assert_eq!(heard("preToolUse"), "");
+    shop.replace("shop/basket.py", "def discounted", "def reduced");
+    let reply: Value = serde_json::from_str(&heard("postToolUse")).unwrap();
+    assert_has(
+        reply["additional_context"].as_str().unwrap(),
+        "has 1 caller",
+    );
+}
