@@ -74,7 +74,7 @@ pub(crate) const PROTOCOLS: &[Protocol] = &[
         agent: "copilot-cli",
         events: &[
             ("sessionStart", Event::Start, COPILOT),
-            ("userPromptSubmitted", Event::Prompt, COPILOT),
+            ("userPromptSubmitted", Event::Prompt, None),
             ("preToolUse", Event::BeforeTool, None),
             ("postToolUse", Event::AfterTool, COPILOT),
             ("preCompact", Event::Compact, None),

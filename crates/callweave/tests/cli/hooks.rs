@@ -358,3 +358,19 @@ fn cursor_is_answered_as_cursor_through_claude_code_s_hooks() {
         "has 1 caller",
     );
 }
+
+#[test]
+fn copilot_cli_hears_of_a_prompt_after_the_next_tool() {
+    let shop = shop();
+    let heard = |event: &str, payload: Value| {
+        send(
+            &shop,
+            &["copilot-cli", "--prompt-context", "--event", event],
+            &payload.to_string(),
+        )
+    };
+    let prompt = json!({ "prompt": "the total price of a basket" });
+    assert_eq!(heard("userPromptSubmitted", prompt), "");
+    let view = json!({ "toolName": "view", "toolArgs": { "path": "shop/basket.py" } });
+    assert_has(&heard("postToolUse", view), "Basket.total");
+}
