@@ -294,7 +294,7 @@ pub(crate) static AGENTS: &[Agent] = &[
         skills: files(&["skills"], &[".continue/skills"]),
         instructions: files(
             &["rules/callweave.md"],
-            &["AGENTS.md", "CLAUDE.md", "AGENTS.md"],
+            &["AGENTS.md", "AGENT.md", "CLAUDE.md", "AGENTS.md"],
         ),
         ..USUAL
     },
@@ -335,7 +335,11 @@ pub(crate) static AGENTS: &[Agent] = &[
             events: &[],
         }),
         skills: files(&["skills"], &[".opencode/skills"]),
-        instructions: files(&["AGENTS.md"], &["AGENTS.md", "CLAUDE.md", "AGENTS.md"]),
+        // It reads only the first that exists, so a new AGENTS.md would hide the others.
+        instructions: files(
+            &["AGENTS.md", "~/.claude/CLAUDE.md", "AGENTS.md"],
+            &["AGENTS.md", "CLAUDE.md", "CONTEXT.md", "AGENTS.md"],
+        ),
         ..USUAL
     },
     Agent {
@@ -388,6 +392,7 @@ pub(crate) static AGENTS: &[Agent] = &[
                 "HERMES.md",
                 "AGENTS.md",
                 "CLAUDE.md",
+                ".cursorrules",
                 "AGENTS.md",
             ],
         ),

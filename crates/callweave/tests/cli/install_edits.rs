@@ -216,3 +216,24 @@ fn a_teammate_s_instructions_stay_while_another_agent_reads_them() {
     project.text(&["uninstall", "cursor", "--scope", "project"]);
     assert_eq!(instructions(), "# Ours\n");
 }
+
+#[test]
+fn no_new_file_hides_the_instructions_that_an_agent_reads() {
+    for (agent, scope, file) in [
+        ("opencode", "user", ".claude/CLAUDE.md"),
+        ("opencode", "project", "CONTEXT.md"),
+        ("continue", "project", "AGENT.md"),
+        ("hermes", "project", ".cursorrules"),
+    ] {
+        let project = shop();
+        let folder = if scope == "user" {
+            &project.home
+        } else {
+            &project.root
+        };
+        let file = folder.join(file);
+        project.write(&file, "# Mine\n");
+        project.text(&["install", agent, "--scope", scope, "--only", "instructions"]);
+        assert_has(&fs::read_to_string(&file).unwrap(), "callweave:start");
+    }
+}
