@@ -13,6 +13,8 @@ pub(crate) struct Agent {
     /// What it can read in its file of servers, if that is JSON.
     pub dialect: Dialect,
     pub hooks: Option<Hooks>,
+    /// Whether it runs hooks in PowerShell on Windows, where `|| exit 0` is an error.
+    pub uses_powershell: bool,
     /// Folders of skills.
     pub skills: Files,
     pub instructions: Files,
@@ -121,6 +123,7 @@ const CLAUDE: Agent = Agent {
             ("Stop", ""),
         ],
     }),
+    uses_powershell: false,
     skills: files(&["skills"], &[".claude/skills"]),
     // A new CLAUDE.md would hide an AGENTS.md.
     instructions: files(
@@ -214,6 +217,7 @@ pub(crate) static AGENTS: &[Agent] = &[
                 ("AfterAgent", ""),
             ],
         }),
+        uses_powershell: true,
         skills: files(&["skills"], &[".gemini/skills"]),
         instructions: files(&["GEMINI.md"], &["GEMINI.md"]),
         afterwards: Some("Gemini CLI starts servers only in folders that you trust"),
@@ -247,6 +251,7 @@ pub(crate) static AGENTS: &[Agent] = &[
                 ("Stop", ""),
             ],
         }),
+        uses_powershell: true,
         skills: files(&["~/.copilot/skills"], &[".github/skills"]),
         instructions: files(&[], &[".github/copilot-instructions.md", "AGENTS.md"]),
         ..USUAL

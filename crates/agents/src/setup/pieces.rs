@@ -56,7 +56,7 @@ fn is_our_hook(hook: &Value, programs: &[String]) -> Option<bool> {
     let is_plain = agent.chars().all(char::is_alphanumeric)
         && matches!(
             rest.join(" ").trim_start_matches("--prompt-context").trim(),
-            "" | "|| exit 0"
+            "" | "|| exit 0" | "; exit 0"
         );
     (verb == "hook" && is_program(program, programs)).then_some(is_plain)
 }

@@ -165,10 +165,10 @@ impl Wanted<'_> {
             ""
         };
         // A teammate may not have Callweave, and some agents block a tool when its hook fails.
-        let guard = if self.places.root.is_some() {
-            " || exit 0"
-        } else {
-            ""
+        let guard = match self.places.root {
+            None => "",
+            Some(_) if self.agent.uses_powershell => " ; exit 0",
+            Some(_) => " || exit 0",
         };
         let command = format!(
             "{} hook {}{option}{guard}",

@@ -237,3 +237,26 @@ fn no_new_file_hides_the_instructions_that_an_agent_reads() {
         assert_has(&fs::read_to_string(&file).unwrap(), "callweave:start");
     }
 }
+
+#[test]
+fn a_project_s_hooks_suit_powershell_where_an_agent_uses_it() {
+    for (agent, file) in [
+        ("copilot", ".github/hooks/callweave.json"),
+        ("gemini", ".gemini/settings.json"),
+    ] {
+        let project = shop();
+        project.text(&["install", agent, "--scope", "project"]);
+        let file = project.root.join(file);
+        assert_has(
+            &fs::read_to_string(&file).unwrap(),
+            &format!("\"callweave hook {agent} ; exit 0\""),
+        );
+        fs::remove_dir_all(project.home.join(".local")).unwrap();
+        project.text(&["uninstall", agent, "--scope", "project"]);
+        assert!(
+            !fs::read_to_string(&file)
+                .unwrap_or_default()
+                .contains("callweave")
+        );
+    }
+}
