@@ -139,7 +139,7 @@ fn an_unknown_package_gets_the_nearest_and_what_was_not_read() {
 #[test]
 fn what_is_not_read_is_named_with_its_reason() {
     let scratch = Scratch::new(&[
-        ("a/package-lock.json", "{\"lockfileVersion\": 4}"),
+        ("a/package-lock.json", "{\"lockfileVersion\": 5}"),
         ("b/Cargo.lock", "version = 4\n<<<<<<< HEAD\n"),
         ("b/Cargo.toml", "[dependencies]\nserde = \"1\"\n"),
         (
@@ -167,7 +167,7 @@ fn what_is_not_read_is_named_with_its_reason() {
         "no lockfile was read
 
 not read, so not checked
-  a/package-lock.json: version 4 of its format is not known, only 1 to 3
+  a/package-lock.json: version 5 of its format is not known, only 1 to 4
   b/Cargo.lock: line 2 has a merge conflict
   c/pnpm-lock.yaml: line 3 has a YAML alias
   d/composer.lock: it is empty

@@ -1,6 +1,7 @@
-//! `package-lock.json` and `npm-shrinkwrap.json`, versions 1 to 3. An entry's key is its folder.
+//! `package-lock.json` and `npm-shrinkwrap.json`, versions 1 to 4. An entry's key is its folder.
+//! Of a folder that has both, npm 11 installs from the second and npm 12 from the first, so both are read.
 
-use callweave_facts::{file_name, folders_from};
+use callweave_facts::folders_from;
 use rustc_hash::FxHashSet;
 
 use super::draft::{Draft, package};
@@ -12,15 +13,11 @@ use crate::{Origin, Package};
 const MODULES: &str = "node_modules/";
 
 pub(super) fn read(input: &Input<'_>) -> Result<Draft, String> {
-    if file_name(input.path) == "package-lock.json" && input.beside("npm-shrinkwrap.json").is_some()
-    {
-        return Err("npm passes over it for npm-shrinkwrap.json".to_owned());
-    }
     let lock = Node::json(input.text)?;
     let version = match &*lock["lockfileVersion"].text {
         "" if lock["dependencies"].exists() => "1",
-        version @ ("1" | "2" | "3") => version,
-        other => return Err(unknown_version(other, "1 to 3")),
+        version @ ("1" | "2" | "3" | "4") => version,
+        other => return Err(unknown_version(other, "1 to 4")),
     };
     let mut draft = Draft::new(format!("npm {version}"));
     let manifest = input.manifest("package.json");
