@@ -81,10 +81,20 @@ fn package_of(key: &str, joint: char, details: &Node) -> Option<Package> {
         "" => origin(&resolution["tarball"].text),
         _ => Origin::Other,
     };
-    let spelt = spelt.map(|it| it.1).filter(|it| !it.contains([':', '/']));
+    let spelt = spelt.map(|it| without_registry(it.1));
+    let spelt = spelt.filter(|it| !it.contains([':', '/']));
     let version = details["version"].given().or(spelt).unwrap_or_default();
     Some(Package {
         origin,
         ..package(name, version, details.line)
     })
+}
+
+/// A package from a named registry has `work:1.0.0` in its key, and its version nowhere else.
+fn without_registry(version: &str) -> &str {
+    match version.split_once(':') {
+        Some(("file", _)) | None => version,
+        Some((_, rest)) if rest.starts_with(|it: char| it.is_ascii_digit()) => rest,
+        Some(_) => version,
+    }
 }
