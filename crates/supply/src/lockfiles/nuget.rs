@@ -1,4 +1,4 @@
-//! `packages.lock.json`, versions 1 and 2. Each target framework has a graph of its own.
+//! `packages.lock.json`, versions 1 to 3. Each target framework has a graph of its own.
 
 use callweave_facts::{folder_of, folders_from, join_path};
 
@@ -20,9 +20,7 @@ pub(super) fn is_project(name: &str) -> bool {
 pub(super) fn read(input: &Input<'_>) -> Result<Draft, String> {
     let lock = Node::json(input.text)?;
     let version = &*lock["version"].text;
-    if !matches!(version, "1" | "2") {
-        return Err(unknown_version(version, "1 and 2"));
-    }
+    let targets = targets(&lock, version)?;
     let mut draft = Draft::new(format!("NuGet {version}"));
     draft.knows_direct = true;
     let files = input.graph.files();
@@ -35,10 +33,10 @@ pub(super) fn read(input: &Input<'_>) -> Result<Draft, String> {
     let projects = projects.copied().chain(shared.flatten());
     let project = String::from_iter(projects.filter_map(|it| read_text(input.graph, it)));
     let private = private_references(&project);
-    let is_test = (lock["dependencies"].iter()).any(|it| it[TEST_PLATFORM].exists());
-    for target in lock["dependencies"].iter() {
+    let is_test = targets.iter().any(|it| it.1[TEST_PLATFORM].exists());
+    for (name, target) in targets {
         // A runtime's section, as `net8.0/linux-x64`, adds to its framework's.
-        let framework = target.key.split('/').next().unwrap_or_default();
+        let framework = name.split('/').next().unwrap_or_default();
         let key = |it: &Node| format!("{framework} {}", it.key.to_lowercase());
         let mut asked = Vec::new();
         for entry in target.iter() {
@@ -63,6 +61,24 @@ pub(super) fn read(input: &Input<'_>) -> Result<Draft, String> {
         }
     }
     Ok(draft)
+}
+
+/// Each target's name and entries. Version 3 has them at the top, by alias, as two may share a framework.
+fn targets<'n>(lock: &'n Node, version: &str) -> Result<Vec<(&'n str, &'n Node)>, String> {
+    let mut targets = Vec::new();
+    match version {
+        "1" | "2" => targets.extend(lock["dependencies"].iter().map(|it| (&*it.key, it))),
+        "3" => {
+            for target in lock.iter().filter(|it| it.key != "version") {
+                if !target["framework"].exists() {
+                    return Err(format!("line {} lacks a framework", target.line));
+                }
+                targets.push((&*target.key, &target["dependencies"]));
+            }
+        }
+        other => return Err(unknown_version(other, "1 to 3")),
+    }
+    Ok(targets)
 }
 
 /// The packages, in lower case, that a project keeps to its own build, as it does analysers.
