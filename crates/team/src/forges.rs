@@ -60,9 +60,11 @@ impl Forge {
             site.as_str().trim_end_matches('/'),
             utf8_percent_encode(owner, ESCAPED),
         );
+        let host = site.host_str().unwrap_or_default();
         match self {
-            Self::Github if root == "https://github.com" => {
-                format!("https://api.github.com/orgs/{owner}/repos?per_page=100")
+            // The sites that GitHub runs itself have their API on a host of its own.
+            Self::Github if root == "https://github.com" || host.ends_with(".ghe.com") => {
+                format!("https://api.{host}/orgs/{owner}/repos?per_page=100")
             }
             Self::Github => format!("{root}/api/v3/orgs/{owner}/repos?per_page=100"),
             Self::Gitlab => format!(
@@ -181,4 +183,23 @@ fn get(url: &Url, token: Option<&str>) -> Result<(HeaderMap, String), Failure> {
         std::thread::sleep(pause);
     }
     unreachable!("each kind of pause has a limit")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn github_s_api_is_found_from_its_site() {
+        for (site, api) in [
+            ("https://github.com", "https://api.github.com"),
+            ("https://acme.ghe.com", "https://api.acme.ghe.com"),
+            ("https://git.acme.test", "https://git.acme.test/api/v3"),
+        ] {
+            assert_eq!(
+                Forge::Github.first_page(&Url::parse(site).unwrap(), "shop"),
+                format!("{api}/orgs/shop/repos?per_page=100")
+            );
+        }
+    }
 }
