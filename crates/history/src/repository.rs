@@ -103,6 +103,18 @@ impl Repository {
         Ok(self.commit_id(revision)?.to_string())
     }
 
+    /// gix finds no reference in a reftable, which must not pass for a repository without commits.
+    fn check_references(&self) -> Result<(), Error> {
+        let settings = self.inner.config_snapshot();
+        let storage = settings.string("extensions.refStorage");
+        match storage.map(|it| it.to_string()).as_deref() {
+            Some("reftable") => Err(Error::unreadable(
+                "its references are in a reftable, which is not read; for a review give a diff, or run `git refs migrate --ref-format=files`",
+            )),
+            _ => Ok(()),
+        }
+    }
+
     fn commit_id(&self, revision: &str) -> Result<ObjectId, Error> {
         let find = || -> gix::Result<ObjectId> {
             Ok(self
@@ -112,7 +124,10 @@ impl Repository {
                 .peel_to_commit()?
                 .id)
         };
-        find().map_err(|_| Error::NoCommit(revision.to_owned()))
+        find().or_else(|_| {
+            self.check_references()?;
+            Err(Error::NoCommit(revision.to_owned()))
+        })
     }
 
     /// The commit at which `HEAD` and a revision parted.
@@ -128,6 +143,7 @@ impl Repository {
     /// `None` gives the version before any commit, which has no files.
     pub fn version_at(&self, commit: Option<&str>) -> Result<Version, Error> {
         let Some(commit) = commit else {
+            self.check_references()?;
             return Ok(Version(BTreeMap::new()));
         };
         let id = self.commit_id(commit)?;

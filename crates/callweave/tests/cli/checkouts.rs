@@ -47,6 +47,24 @@ fn a_submodule_is_indexed_and_is_no_change() {
 }
 
 #[test]
+fn a_reftable_does_not_pass_for_a_repository_without_commits() {
+    let project = shop();
+    project.git("init --quiet --initial-branch=main --ref-format=reftable");
+    project.commit();
+    project.replace("shop/basket.py", "def wrapping", "def ribbon");
+    for arguments in [&["review"][..], &["review", "--base", "main"][..]] {
+        let outcome = project.run(arguments);
+        assert_ne!(outcome.code, 0, "{outcome:#?}");
+        assert_has(&outcome.stderr, "its references are in a reftable");
+    }
+    project.write("change.diff", project.git("diff"));
+    assert_eq!(
+        broken(&project, &["review", "--diff", "change.diff"]).len(),
+        3
+    );
+}
+
+#[test]
 fn a_shallow_clone_is_reviewed_and_says_what_it_lacks() {
     let (origin, clone) = (shop().committed(), Scratch::new(&[]));
     origin.write("later.py", "def later():\n    pass\n");
