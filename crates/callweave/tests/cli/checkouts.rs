@@ -88,3 +88,18 @@ fn a_repository_with_no_commit_has_only_new_files() {
     assert_eq!(broken(&shop, &["review", "--staged"]), [""; 0]);
     assert!(shop.json(&["snapshot", "create", "../s"])["commit"].is_null());
 }
+
+#[test]
+fn commits_with_sha_256_ids_are_read() {
+    let project = shop();
+    project.git("init --quiet --initial-branch=main --object-format=sha256");
+    project.commit();
+    project.replace("shop/basket.py", "def wrapping", "def ribbon");
+    assert_eq!(broken(&project, &["review"]).len(), 3);
+    project.commit();
+    assert_eq!(broken(&project, &["review", "--base", "HEAD~1"]).len(), 3);
+    // The second answer comes from the cache.
+    for _ in 0..2 {
+        assert_eq!(project.history("shop/basket.py")["churn"]["commits"], 2);
+    }
+}

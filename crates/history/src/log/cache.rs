@@ -13,7 +13,7 @@ use super::ledger::Ledger;
 const FILE: &str = "history.bin";
 const DRAFT: &str = "history.new";
 /// To be raised with any change to what the ledger holds of a commit.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 /// Rebases and other branches leave commits behind. Past this many in all, the ledger starts again.
 const MOST_KEPT: usize = 2 * MOST_COMMITS;
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gix::ObjectId;
+use gix_hash::ObjectId;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -41,7 +41,7 @@ struct Tables {
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
-    id: [u8; 20],
+    id: ObjectId,
     /// `None` for a commit that is known only as a parent.
     header: Option<Header>,
     changes: Option<Range<u32>>,
@@ -105,7 +105,7 @@ impl Tables {
 impl Ledger {
     pub fn decode(bytes: &[u8]) -> Option<Self> {
         let tables = postcard::from_bytes(bytes).ok().filter(Tables::is_sound)?;
-        let ids = tables.commits.iter().map(|it| ObjectId::from(it.id));
+        let ids = tables.commits.iter().map(|it| it.id);
         let paths = tables.paths.iter().map(|it| &tables.path_text[wide(it)]);
         let hashes = paths.map(|it| xxh3_64(it.as_bytes()));
         Some(Self {
@@ -145,7 +145,7 @@ impl Ledger {
     }
 
     pub fn id(&self, node: Node) -> ObjectId {
-        self.tables.commits[node.index()].id.into()
+        self.tables.commits[node.index()].id
     }
 
     fn header(&self, node: Node) -> Option<&Header> {
@@ -182,7 +182,7 @@ impl Ledger {
         let commits = &mut self.tables.commits;
         *self.nodes.entry(id).or_insert_with(|| {
             commits.push(Entry {
-                id: (id.as_slice().try_into()).expect("only repositories with SHA-1 ids open"),
+                id,
                 header: None,
                 changes: None,
                 is_settled: false,
