@@ -13,6 +13,7 @@ const MAN: &str = "man";
 /// Print a shell's completions, or the manual page
 #[derive(Args)]
 pub struct Completions {
+    /// The shell, or `man` for the manual page
     #[arg(value_parser = ["bash", "zsh", "fish", "powershell", "elvish", MAN])]
     shell: String,
 }

@@ -29,4 +29,6 @@ pub enum ReferenceKind {
     Import,
     /// An import that is gone at run time.
     TypeImport,
+    /// A lambda that stands for an interface with one method. Its term is a value of the type that is expected there.
+    Lambda,
 }

@@ -5,7 +5,7 @@ use callweave_index::Graph;
 use callweave_languages::customs::{Command, Plan};
 use callweave_languages::customs_of;
 
-use crate::{Node, Test};
+use crate::{Basis, Node, Test};
 
 /// More than this make a command that nobody reads. `suites_for` has the rest.
 const MOST_TESTS: usize = 10;
@@ -21,25 +21,21 @@ pub(crate) fn plan<'g>(graph: &'g Graph, test: &Test<'g>) -> Option<Plan> {
 /// The commands for the first tests, and how many tests they are for.
 pub fn commands_for<'g>(graph: &'g Graph, tests: &[Test<'g>]) -> (Vec<Command>, usize) {
     let mut groups: Vec<Vec<Plan>> = Vec::new();
-    let first = &tests[..tests.len().min(MOST_TESTS)];
-    let is_run_with_its_file = |test: &Test<'g>| {
-        test.node.symbol.is_some()
-            && test.heir.is_none()
-            && first.iter().any(|it| it.node == Node::top(test.node.file))
-    };
-    let mut planned = 0;
+    let first = &leading(tests);
+    let mut planned = Vec::new();
     for test in first {
-        let Some(plan) = plan(graph, test).filter(|_| !is_run_with_its_file(test)) else {
-            planned += 1;
-            continue;
-        };
-        match groups.iter().position(|it| it[0].command == plan.command) {
-            Some(group) => groups[group].push(plan),
-            None if groups.len() == MOST_COMMANDS => break,
-            None => groups.push(vec![plan]),
+        if let Some(plan) = plan(graph, test).filter(|_| !is_run_with_its_file(test, first)) {
+            match groups.iter().position(|it| it[0].command == plan.command) {
+                Some(group) => groups[group].push(plan),
+                None if groups.len() == MOST_COMMANDS => break,
+                None => groups.push(vec![plan]),
+            }
         }
-        planned += 1;
+        planned.push(*test);
     }
+    let is_run = |test: &&Test<'g>| {
+        planned.iter().any(|it| it.node == test.node) || is_run_with_its_file(test, &planned)
+    };
     let command = |group: &Vec<Plan>| {
         let mut command = group[0].command.clone();
         let selectors: Option<Vec<String>> = group.iter().map(|it| it.selector.clone()).collect();
@@ -51,7 +47,30 @@ pub fn commands_for<'g>(graph: &'g Graph, tests: &[Test<'g>]) -> (Vec<Command>, 
         );
         command
     };
-    (groups.iter().map(command).collect(), planned)
+    (
+        groups.iter().map(command).collect(),
+        tests.iter().filter(is_run).count(),
+    )
+}
+
+/// Where a change is in too many tests to name, their files stand for them, so that none is crowded out.
+fn leading<'g>(tests: &[Test<'g>]) -> Vec<Test<'g>> {
+    let changed = tests.iter().filter(|it| it.basis == Basis::Itself).count();
+    let mut seen = rustc_hash::FxHashSet::default();
+    let widened = tests.iter().map(|&test| match test.basis {
+        Basis::Itself if changed > MOST_TESTS && test.heir.is_none() => test.whole_file(),
+        _ => test,
+    });
+    widened
+        .filter(|it| seen.insert(it.node))
+        .take(MOST_TESTS)
+        .collect()
+}
+
+fn is_run_with_its_file<'g>(test: &Test<'g>, run: &[Test<'g>]) -> bool {
+    test.node.symbol.is_some()
+        && test.heir.is_none()
+        && run.iter().any(|it| it.node == Node::top(test.node.file))
 }
 
 /// The commands that run the whole suites to which the tests belong.

@@ -221,6 +221,7 @@ impl<'g> Walker<'g> {
                 _ if runs(link) => 0,
                 EdgeKind::Value => HANDED_ON,
                 EdgeKind::Read | EdgeKind::Write | EdgeKind::Inherit => 0,
+                EdgeKind::Lambda if from.distance == 0 => 0,
                 EdgeKind::Type if from.distance == 0 => NAMED,
                 _ => continue,
             };
@@ -231,6 +232,7 @@ impl<'g> Walker<'g> {
         if let Some(holder) = holder.filter(|_| kind != DefinitionKind::TestCase) {
             steps.push((Node::of(holder), HANDED_ON, Evidence::Inferred));
         }
+        steps.extend(shared_suite(symbol).map(|it| (Node::of(it), CALL, Evidence::Exact)));
         if symbol.role() == FileRole::Test {
             let served = served_by(symbol).into_iter();
             steps.extend(served.map(|it| (Node::of(it), CALL, Evidence::Inferred)));
@@ -368,6 +370,19 @@ fn last_override(from: Dependent<'_>) -> Option<Symbol<'_>> {
             .any(|base| base.parent() == own.parent())
     };
     from.through.filter(is_of_subclass).or(Some(own))
+}
+
+/// The function that declares a test case for the other files that call it. A runner finds the case in those.
+pub(crate) fn shared_suite(test: Symbol<'_>) -> Option<Symbol<'_>> {
+    if test.definition().kind != DefinitionKind::TestCase {
+        return None;
+    }
+    let function = test
+        .outwards()
+        .filter(|it| it.definition().kind.is_function())
+        .last()?;
+    let users = test.graph.files_using(function.id());
+    (!users.is_empty() && users.iter().all(|it| it.0 != test.file)).then_some(function)
 }
 
 fn is_code(symbol: Symbol<'_>) -> bool {

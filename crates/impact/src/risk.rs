@@ -1,13 +1,12 @@
 //! How much care a change to some code calls for, with the reason for each point.
 
-use callweave_facts::{DefinitionFlags, FileRole, Visibility};
+use callweave_facts::FileRole;
 use callweave_index::Symbol;
 use callweave_languages::customs::Hazard;
-use callweave_languages::customs_of;
 use serde::Serialize;
 
 use crate::hazards::hazards_of;
-use crate::{Node, Test, Walker};
+use crate::{Node, Test, Walker, is_exported};
 
 const CALLER: u32 = 3;
 const MOST_FOR_CALLERS: u32 = 25;
@@ -57,17 +56,6 @@ pub struct Risk {
 pub struct Reason {
     pub points: u32,
     pub reason: String,
-}
-
-/// Whether other projects can use it.
-pub fn is_exported(symbol: Symbol<'_>) -> bool {
-    let is_public = |it: Symbol<'_>| {
-        it.definition().visibility == Visibility::Public && !it.has(DefinitionFlags::LOCAL)
-    };
-    symbol.role() == FileRole::Production
-        && symbol.outwards().all(is_public)
-        && symbol.holder().is_none_or(is_public)
-        && !(customs_of(symbol.facts.language).is_internal)(symbol.facts)
 }
 
 impl Risk {

@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::likeness::Likeness;
+use crate::reach::shared_suite;
 use crate::{Dependent, Node, Walker};
 
 /// A test at this [cost](crate::reach) runs the code more often than not.
@@ -230,7 +231,7 @@ impl<'g> Test<'g> {
         let is_test = node
             .symbol
             .map_or(graph.files()[node.file].role == FileRole::Test, |it| {
-                it.has(DefinitionFlags::TEST)
+                it.has(DefinitionFlags::TEST) && shared_suite(it).is_none()
             });
         let customs = customs_of(graph.files()[node.file].language.filter(|_| is_test)?);
         let basis = match distance {
@@ -269,6 +270,13 @@ impl<'g> Test<'g> {
                 ..test
             })
             .find(is_collected)
+    }
+
+    pub(crate) fn whole_file(self) -> Self {
+        Self {
+            node: Node::top(self.node.file),
+            ..self
+        }
     }
 
     pub fn name(&self, graph: &'g Graph) -> TestName<'g> {

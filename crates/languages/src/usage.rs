@@ -10,6 +10,8 @@ pub struct Usage {
     /// The names of the files that make their folder a package.
     pub manifests: &'static [&'static str],
     pub package: fn(&dyn Tree, folder: &str) -> Package,
+    /// Whether a package can close all its files to other projects but those that its manifest names.
+    pub names_entries: bool,
     pub loading: Loading,
     /// Whether a file is a module of which another is a part, so that the two are meant to use each other.
     pub holds: fn(path: &str, part: &str) -> bool,
@@ -44,6 +46,7 @@ impl Usage {
     pub(crate) const USUAL: Self = Self {
         manifests: &[],
         package: |_, _| Package::default(),
+        names_entries: false,
         loading: Loading::Whole,
         holds: |_, _| false,
         start: |_, text| text.starts_with("#!").then_some(Start::Program),

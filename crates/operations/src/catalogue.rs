@@ -6,7 +6,7 @@
 use std::time::Instant;
 
 use callweave_index::Progress;
-use clap::{Arg, ArgAction, ArgMatches, Args, Command, ValueEnum};
+use clap::{ArgMatches, Args, Command, ValueEnum};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -193,12 +193,10 @@ impl Entry {
 
     /// A null counts as left out, and one value serves for a list of one: models send both.
     pub fn parse_json(&self, mut arguments: Map<String, Value>) -> Parsed<Failure> {
-        let command = self.command();
+        let schema = self.describe().schema;
         arguments.retain(|_, value| !value.is_null());
         for (name, value) in &mut arguments {
-            let is_list =
-                |it: &Arg| it.get_id() == name && matches!(it.get_action(), ArgAction::Append);
-            if !value.is_array() && command.get_arguments().any(is_list) {
+            if !value.is_array() && schema["properties"][name]["type"] == "array" {
                 *value = Value::Array(vec![value.take()]);
             }
         }

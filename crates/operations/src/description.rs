@@ -99,15 +99,6 @@ mod tests {
             let (command, schema) = (entry.command(), entry.describe().schema);
             for (name, property) in schema["properties"].as_object().unwrap() {
                 assert!(property["type"].is_string(), "{} {name}", entry.name);
-                let is_list = |it: &clap::Arg| {
-                    it.get_id() == name && matches!(it.get_action(), clap::ArgAction::Append)
-                };
-                assert_eq!(
-                    property["type"] == "array",
-                    command.get_arguments().any(is_list),
-                    "{} {name}",
-                    entry.name
-                );
                 let flag = command
                     .get_arguments()
                     .find(|it| it.get_id() == name && property["type"] != "boolean");

@@ -67,6 +67,8 @@ pub enum EdgeKind {
     Inherit,
     /// From a method to the nearest declaration that it overrides or implements.
     Override,
+    /// From a lambda to the one method of the interface that it stands for.
+    Lambda,
 }
 
 /// Where an edge starts, in the facts of the resolved file.

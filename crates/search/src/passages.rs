@@ -95,8 +95,8 @@ impl Reader<'_> {
         let path = &graph.files()[file].path;
         let mut present: FxHashSet<usize> = self.terms_in(path).into_iter().collect();
         present.extend(drafts.iter().flat_map(|it| &it.hits).map(|it| it.1));
-        let expected =
-            (self.query.terms.iter().enumerate()).filter(|it| it.1.in_headline && !it.1.is_joined);
+        let expected = (self.query.terms.iter().enumerate())
+            .filter(|it| it.1.in_headline && !it.1.is_joined && !it.1.is_number);
         let (found, all) = expected.fold((0.0, f32::EPSILON), |(found, all), (term, _)| {
             let rarity = self.rarities[term];
             (

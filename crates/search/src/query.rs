@@ -50,6 +50,8 @@ pub(crate) struct Term {
     pub in_headline: bool,
     /// Made by running two neighbouring words together, so not expected to exist.
     pub is_joined: bool,
+    /// As that of an issue, which the code is not expected to have.
+    pub is_number: bool,
 }
 
 pub(crate) struct Query<'q> {
@@ -129,6 +131,7 @@ impl<'q> Query<'q> {
                 weight: 0.0,
                 in_headline,
                 is_joined,
+                is_number: spelling.bytes().all(|it| it.is_ascii_digit()),
             });
         }
         self.terms[place].weight += 1.0;

@@ -99,11 +99,14 @@ pub fn rank<'g>(graph: &'g Graph, text: &str, filter: &Filter, hints: &[Hint]) -
             .total_cmp(&a.score)
             .then(graph.files().order(a.file, b.file))
     });
-    let mut first = ranked.iter().take(LEADING_FILES);
+    let named = meant(&mentions, &ranked);
+    let is_sure = |it: &RankedFile<'g>| {
+        it.coverage >= LEAST_COVERAGE || named.iter().any(|symbol| symbol.file == it.file)
+    };
     Ranking {
-        is_weak: !first.any(|it| it.coverage >= LEAST_COVERAGE) && mentions.frames.is_empty(),
+        is_weak: !ranked.iter().take(LEADING_FILES).any(is_sure) && mentions.frames.is_empty(),
         is_only_names: mentions.is_all_there_is,
-        named: meant(&mentions, &ranked),
+        named,
         files: ranked,
     }
 }

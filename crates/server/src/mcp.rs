@@ -192,7 +192,7 @@ impl ServerHandler for Server {
             let names = Vec::from_iter(self.tools().into_iter().map(|it| it.name));
             return Err(ErrorData::invalid_params(
                 format!(
-                    "no tool `{}`; this server has {}",
+                    "no tool `{}`; this server has {}, and `--toolsets` adds others",
                     request.name,
                     names.join(", ")
                 ),

@@ -28,6 +28,7 @@ struct Selection {
     /// The agents [default: those found on this machine]
     #[arg(value_name = "AGENT", ignore_case = true, value_parser = PossibleValuesParser::new(AGENTS.iter().map(|it| PossibleValue::new(it.name).help(it.title))))]
     agents: Vec<String>,
+    /// Whose settings to change
     #[arg(long, value_enum, default_value_t = Scope::User)]
     scope: Scope,
     /// Only these parts, separated by commas

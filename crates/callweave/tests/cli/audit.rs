@@ -229,6 +229,11 @@ fn review_and_the_gate_count_only_what_is_new() {
             .code,
         0
     );
+    let added = |arguments: &[&str]| places(&scratch.json(arguments)["findings"], &[]);
+    scratch.git("add --all");
+    assert_eq!(added(&["audit", "--staged"]), ["shop/views.py:14"]);
+    scratch.commit();
+    assert_eq!(added(&["audit", "--base", "HEAD~1"]), ["shop/views.py:14"]);
 }
 
 #[test]

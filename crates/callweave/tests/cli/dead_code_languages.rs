@@ -370,3 +370,23 @@ fn another_case_an_outside_base_or_a_page_may_reach_what_is_private() {
         &["medium onPlayerReady"],
     );
 }
+
+#[test]
+fn a_rust_module_that_is_built_only_for_tests_is_meant_for_them() {
+    let project = Scratch::new(&[
+        ("Cargo.toml", "[package]\nname = \"tool\"\n"),
+        (
+            "src/main.rs",
+            "#[cfg(test)]\nmod checks;\nfn main() {}\nfn stray() {}\n",
+        ),
+        (
+            "src/checks.rs",
+            "fn aid() {\n    crate::stray();\n}\n#[test]\nfn holds() {\n    aid();\n}\n",
+        ),
+    ]);
+    let found = project.text(&["dead-code"]);
+    assert!(
+        found.contains("stray") && !found.contains("checks.rs"),
+        "{found}"
+    );
+}

@@ -59,6 +59,15 @@ fn a_weak_match_is_called_weak() {
         shop.text(&["context", "kubernetes"])
             .starts_with("no indexed file has")
     );
+    for task in [
+        "expired coupons #2846",
+        "`GiftBasket` upsets kubernetes ingress",
+    ] {
+        assert!(
+            !shop.text(&["context", task]).contains("weak match"),
+            "{task}"
+        );
+    }
 }
 
 #[test]

@@ -57,7 +57,10 @@ fn show_reads_only_a_few_commits_beyond_the_cache() {
         json!([history["churn"]["commits"], history["read"]["partial"]])
     };
     assert_eq!(seen(), json!([20, true]));
-    assert_has(&project.text(&["show", "f"]), "(partial: 20 commits read");
+    assert_has(
+        &project.text(&["show", "f"]),
+        "among the newest 20 commits (partial",
+    );
     project.text(&["index"]);
     assert!(!cache(&project).exists());
     assert_eq!(commits_ranked(&project), 50);

@@ -185,3 +185,22 @@ fn a_handoff_has_starts_tests_and_counted_conventions_within_its_budget() {
         "{short}"
     );
 }
+
+#[test]
+fn a_shared_suite_is_run_through_the_files_that_call_it() {
+    let project = Scratch::new(&[
+        ("package.json", r#"{"devDependencies": {"vitest": "3"}}"#),
+        ("src/match.ts", "export function match() {}\n"),
+        (
+            "src/common.case.test.ts",
+            "import { match } from './match'\nexport const runCases = () => {\n  describe('common', () => {\n    it('matches', () => { match() })\n  })\n}\n",
+        ),
+        (
+            "src/trie.test.ts",
+            "import { runCases } from './common.case.test'\ndescribe('trie', () => {\n  runCases()\n})\n",
+        ),
+    ]);
+    let commands = &project.json(&["impact", "match"])["commands"];
+    assert_eq!(commands.as_array().unwrap().len(), 1, "{commands}");
+    assert_has(commands[0].as_str().unwrap(), "vitest run src/trie.test.ts");
+}

@@ -98,12 +98,12 @@ fn overrides_that_no_longer_match() {
     check(
         PYTHON,
         &[("pay/cards.py", "self, strict", "self, strict, loud=False")],
-        &["pay/visa.py:5 `Visa.check` overrides `Card.check`, and does not take `loud`"],
+        &["pay/visa.py:5 an override of `Card.check` does not take `loud`"],
     );
     check(
         PYTHON,
         &[("pay/visa.py", "self, strict", "self, strict, loud")],
-        &["pay/visa.py:5 `Visa.check` overrides `Card.check`, and also needs `loud`"],
+        &["pay/visa.py:5 an override of `Card.check` also needs `loud`"],
     );
     check(
         PYTHON,
@@ -111,7 +111,7 @@ fn overrides_that_no_longer_match() {
             ("pay/cards.py", "def check", "def verify"),
             ("app.py", "check", "verify"),
         ],
-        &["pay/visa.py:5 `Visa.check` overrides `Card.check`, which was renamed to `verify`"],
+        &["pay/visa.py:5 it overrides `Card.check`, which was renamed to `verify`"],
     );
 }
 
@@ -352,7 +352,7 @@ fn rust_implementations_follow_their_trait() {
     check(
         &files,
         &[("src/lib.rs", "&self", "&self, key: u8")],
-        &["src/disk.rs:4 `Disk::get` overrides `Store::get`, and does not take `key`"],
+        &["src/disk.rs:4 an override of `Store::get` does not take `key`"],
     );
     check(
         &files,
@@ -560,4 +560,137 @@ fn short_functions_are_not_renames_of_one_another_by_chance() {
         places(&answer["changes"], &["change"]),
         ["a.py:1 removed", "a.py:5 added"]
     );
+}
+
+#[test]
+fn a_go_call_that_passes_one_result_on_is_counted() {
+    let files = [
+        ("go.mod", "module example.com/m\n"),
+        ("log.go", "package m\n\nfunc log(text string) {}\n"),
+        (
+            "use.go",
+            "package m\n\nimport \"os\"\n\ntype Word = string\n\nfunc name() string { return \"\" }\n\nfunc run() {\n\tlog(name())\n\tlog(Word(\"a\"))\n\tlog(os.TempDir())\n}\n",
+        ),
+    ];
+    let wider = ("log.go", "text string", "text string, level int");
+    let lacking = |line| format!("use.go:{line} `log` needs an argument for `level`");
+    check(
+        &files,
+        &[wider],
+        &[&lacking(10), &lacking(11), &lacking(12)],
+    );
+    let paired = (
+        "use.go",
+        "string { return \"\"",
+        "(string, int) { return \"\", 0",
+    );
+    check(&files, &[wider, paired], &[&lacking(11), &lacking(12)]);
+}
+
+#[test]
+fn a_go_type_that_is_only_asserted_to_an_interface_is_named_and_not_broken() {
+    let files = [
+        ("go.mod", "module example.com/m\n"),
+        (
+            "host.go",
+            "package m\n\ntype Starter interface {\n\tStart(name string)\n}\n\nfunc load(it any) { it.(Starter).Start(\"\") }\n",
+        ),
+        (
+            "plugin/plugin.go",
+            "package plugin\n\ntype Cache struct{}\n\nfunc (Cache) Start(name string) {}\n",
+        ),
+    ];
+    let edits = [
+        ("host.go", "name string", "name string, n int"),
+        ("host.go", "\"\"", "\"\", 1"),
+    ];
+    let review = reviewed(&files, &edits);
+    assert_eq!(places(&review["broken"], &[]), [""; 0]);
+    assert_eq!(
+        places(&review["retargeted"], &["reason"]),
+        ["plugin/plugin.go:5 `Cache` no longer satisfies `Starter`"]
+    );
+}
+
+const JAVA: &[(&str, &str)] = &[
+    (
+        "Visitor.java",
+        "interface Visitor {\n    /** Before the children. */\n    void head(String node);\n}\n",
+    ),
+    (
+        "Walk.java",
+        "class Walk {\n    static void over(Visitor visitor) {}\n    void run() {\n        over(node -> {});\n    }\n}\n",
+    ),
+];
+
+#[test]
+fn a_lambda_follows_the_method_that_it_implements() {
+    let wider = ("Visitor.java", "String node", "String node, int depth");
+    check(
+        JAVA,
+        &[wider],
+        &["Walk.java:4 a lambda for `Visitor.head` has the wrong number of parameters"],
+    );
+    check(
+        JAVA,
+        &[wider, ("Walk.java", "node ->", "(node, depth) ->")],
+        &[],
+    );
+    check(JAVA, &[("Visitor.java", "head", "enter")], &[]);
+    let sites = &Scratch::new(JAVA).json(&["impact", "Visitor.head"])["sites"];
+    assert_eq!(places(sites, &["kind"]), ["Walk.java:4 lambda"]);
+}
+
+#[test]
+fn a_doc_comment_belongs_to_what_it_stands_on() {
+    let review = reviewed(JAVA, &[("Visitor.java", "Before", "Ahead of")]);
+    assert_eq!(
+        places(&review["changes"], &["name", "change"]),
+        ["Visitor.java:3 Visitor.head modified"]
+    );
+}
+
+#[test]
+fn only_what_a_package_s_exports_lead_to_is_public() {
+    let function = |name| format!("export function {name}(a: number) {{}}\n");
+    let [named, starred, inner] = ["named", "starred", "inner"].map(function);
+    let files = [
+        (
+            "package.json",
+            r#"{"name": "p", "exports": "./src/index.ts"}"#,
+        ),
+        (
+            "src/index.ts",
+            "export { named } from './a'\nexport * from './b'\n",
+        ),
+        ("src/a.ts", &*format!("{named}{inner}")),
+        ("src/b.ts", &starred),
+    ];
+    let edits = [
+        ("src/a.ts", "named(a", "named(b: string, a"),
+        ("src/a.ts", "inner(a", "inner(b: string, a"),
+        ("src/b.ts", "starred(a", "starred(b: string, a"),
+    ];
+    let review = reviewed(&files, &edits);
+    let changes = review["changes"].as_array().unwrap().iter();
+    let public = changes
+        .filter(|it| it["breaks_api"] == true)
+        .map(|it| &it["name"]);
+    assert_eq!(Vec::from_iter(public), ["named", "starred"]);
+}
+
+#[test]
+fn many_changed_tests_do_not_crowd_out_a_file() {
+    let many: String = (0..12)
+        .map(|it| format!("def test_{it}():\n    assert {it}\n"))
+        .collect();
+    let project = Scratch::new(&[("pytest.ini", "")]).committed();
+    project.write("tests/test_a.py", many);
+    project.write("tests/test_b.py", "def test_last():\n    assert 1\n");
+    let review = project.json(&["review"]);
+    assert_has(
+        review["commands"][0].as_str().unwrap(),
+        "pytest tests/test_a.py tests/test_b.py",
+    );
+    assert_eq!(review["suite_commands"], serde_json::json!([]));
 }

@@ -238,3 +238,10 @@ fn a_project_with_no_routes_says_so() {
         .run(&["show", "GET /users"])
         .assert_fails(1, "no routes were found");
 }
+
+#[test]
+fn a_command_with_a_computed_name_is_known_by_its_handler() {
+    let main = "package main\n\nimport \"github.com/spf13/cobra\"\n\nfunc load() {}\n\nfunc run(*cobra.Command, []string) { load() }\n\nfunc main() {\n\troot := &cobra.Command{Run: run}\n\troot.Execute()\n}\n";
+    let project = Scratch::new(&[("go.mod", "module shop\n"), ("main.go", main)]);
+    assert_has(&project.text(&["impact", "load"]), "routes: COMMAND (run)");
+}

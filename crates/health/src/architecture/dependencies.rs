@@ -214,7 +214,7 @@ fn uses_of(graph: &Graph, from: FileId) -> Vec<Dependency> {
 }
 
 /// An import under `#[cfg(test)]` stands in no definition that could say so.
-fn is_for_tests(link: Link<'_>) -> bool {
+pub(crate) fn is_for_tests(link: Link<'_>) -> bool {
     link.edge.kind == EdgeKind::Import
         && link
             .graph

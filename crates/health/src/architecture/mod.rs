@@ -5,7 +5,7 @@ pub mod changes;
 pub mod coupling;
 mod cuts;
 pub mod cycles;
-mod dependencies;
+pub(crate) mod dependencies;
 mod imports;
 pub mod parts;
 

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use callweave_facts::{Family, FileId, Language, folder_of, folders_from, join_path};
+use callweave_impact::files_among;
 use callweave_index::Graph;
 use callweave_languages::usage::{Package, Start};
 use callweave_languages::usage_of;
-use globset::Glob;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
@@ -114,26 +114,4 @@ impl<'g> Packages<'g> {
             start,
         }
     }
-}
-
-/// For each entry, the files of the first of its spellings that has any.
-fn files_among(graph: &Graph, folder: &str, entries: &[Vec<String>]) -> FxHashSet<FileId> {
-    let files = graph.files();
-    let matching = |path: &String| -> Vec<FileId> {
-        let glob = path.contains('*').then(|| Glob::new(path).ok()).flatten();
-        let mut found = match glob.map(|it| it.compile_matcher()) {
-            Some(glob) => Vec::from_iter(
-                files
-                    .below(folder)
-                    .iter()
-                    .copied()
-                    .filter(|&it| glob.is_match(&files[it].path)),
-            ),
-            None => Vec::from_iter(files.find(path)),
-        };
-        found.retain(|&it| files[it].is_production_source());
-        found
-    };
-    let first = |spellings: &Vec<String>| spellings.iter().map(matching).find(|it| !it.is_empty());
-    entries.iter().filter_map(first).flatten().collect()
 }

@@ -6,7 +6,8 @@ use callweave_facts::{DefinitionId, Family, FileId, SkipReason};
 use callweave_index::words::parts;
 use callweave_index::{Graph, Symbol};
 use callweave_languages::language_of;
-use callweave_languages::usage::Reach;
+use callweave_languages::usage::{Loading, Reach};
+use callweave_resolve::Target;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::customs::overriding;
@@ -15,6 +16,7 @@ use super::unit::{Form, Unit, Units};
 use super::web::{Hold, Holds, Node, Tie, Web, Why};
 use super::{Kind, Verdict};
 use crate::Level;
+use crate::architecture::dependencies;
 
 /// Code with one of these in its name or path is there for tests.
 const TEST_WORDS: [&str; 6] = ["test", "mock", "fake", "stub", "fixture", "dummy"];
@@ -107,6 +109,16 @@ fn is_for_tests(name: &str) -> bool {
     })
 }
 
+/// Whether a file is a module that is declared under `#[cfg(test)]`.
+fn is_built_for_tests(graph: &Graph, unit: &Unit<'_>) -> bool {
+    if unit.usage.loading != Loading::ByDeclaration {
+        return false;
+    }
+    let importers = Vec::from_iter(graph.files_importing(unit.file).into_iter().map(|it| it.0));
+    let imports = graph.links_where(&importers, |it| it.target == Target::File(unit.file));
+    !imports.is_empty() && imports.into_iter().all(dependencies::is_for_tests)
+}
+
 fn families_with_skipped_files(graph: &Graph) -> FxHashSet<Family> {
     let is_unseen = |it| {
         matches!(
@@ -156,7 +168,10 @@ impl Judge<'_, '_> {
             (Hold::Likely | Hold::Offered | Hold::Sure, Hold::Offered | Hold::Sure) => return None,
             (_, Hold::Offered | Hold::Sure) => {
                 let name = id.map_or(String::new(), |it| unit.facts.qualified_name(it));
-                if is_for_tests(&unit.facts.path) || is_for_tests(&name) {
+                if is_for_tests(&unit.facts.path)
+                    || is_for_tests(&name)
+                    || is_built_for_tests(self.units.graph, unit)
+                {
                     return None;
                 }
                 (

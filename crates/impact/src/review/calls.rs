@@ -1,10 +1,11 @@
 //! Calls whose arguments no longer fit, or that run something else than they did.
 
-use callweave_facts::{DefinitionFlags, Term};
+use callweave_facts::{DefinitionFlags, Term, TermId};
 use callweave_index::{Link, Symbol};
 use callweave_languages::{customs_of, rules};
 use callweave_resolve::{EdgeKind, Evidence, Flaw};
 
+use super::contracts::parameters;
 use super::pairing::Use;
 use super::sites::{Suspect, Verdict, aim, is_excused};
 use super::{Comparison, FindingKind};
@@ -22,17 +23,27 @@ impl<'g> Comparison<'g> {
         let Term::Call { arguments, .. } = new.facts[new.reference().term] else {
             return None;
         };
-        let arguments: Vec<Term> = new
-            .facts
-            .terms_in(arguments)
-            .iter()
-            .map(|&it| new.facts[it])
-            .collect();
+        let written = new.facts.terms_in(arguments);
+        let arguments: Vec<Term> = written.iter().map(|&it| new.facts[it]).collect();
         let is_static = !rules(new.facts.language.family()).dialect().dynamic;
-        // One call's results may fill several parameters, and markup passes one argument whatever it has.
-        let is_uncounted = matches!((&arguments[..], flaw), ([Term::Call { .. }], Flaw::Missing(_)) if is_static && customs_of(new.facts.language).spreads_results)
-            || matches!((&arguments[..], flaw), ([Term::Unknown], Flaw::Surplus) if new.name().starts_with(char::is_uppercase) && !is_static);
         let earlier = self.before.symbol(callee.id());
+        let is_uncounted = match (&arguments[..], flaw) {
+            // One call's results may fill several parameters. If nothing says how many it has, they filled the
+            // parameters that there were.
+            ([Term::Call { .. }], Flaw::Missing(_))
+                if customs_of(new.facts.language).spreads_results =>
+            {
+                let filled = earlier.filter(|_| self.is_kept(new.file, new.line()));
+                results(new, written[0])
+                    .or(filled.map(|it| parameters(it).len()))
+                    .is_none_or(|it| it > 1)
+            }
+            // Markup passes one argument whatever it has.
+            ([Term::Unknown], Flaw::Surplus) => {
+                new.name().starts_with(char::is_uppercase) && !is_static
+            }
+            _ => false,
+        };
         let decorators = |it: Symbol<'_>| it.facts.terms_in(it.definition().decorators).len();
         let fitted = suspect.old.is_some_and(|it| aim(it).is_some()) && suspect.old_flaw.is_none();
         let is_caused = match suspect.old_flaw {
@@ -66,6 +77,24 @@ impl<'g> Comparison<'g> {
             _ => format!("`{name}` takes fewer arguments"),
         };
         Some((FindingKind::Arguments, link.edge.evidence, reason))
+    }
+
+    /// A lambda that has not the parameters of the method that it implements, and had.
+    pub(super) fn unfit_lambda(&self, suspect: &Suspect<'g>) -> Option<Verdict> {
+        let misfit = |site: Use<'g>| {
+            let Term::Parameter { signature, .. } = site.facts[site.reference().term] else {
+                return None;
+            };
+            let link = aim(site).filter(|it| it.edge.evidence == Evidence::Exact)?;
+            let method = link.target().filter(|it| !self.is_garbled(it.file))?;
+            (site.facts[signature].parameters.len() != parameters(method).len()).then_some(method)
+        };
+        let method = misfit(suspect.new).filter(|_| suspect.old.and_then(misfit).is_none())?;
+        let reason = format!(
+            "a lambda for `{}` has the wrong number of parameters",
+            method.qualified_name()
+        );
+        Some((FindingKind::Override, Evidence::Exact, reason))
     }
 
     /// A call that is left with a mere declaration of what it called.
@@ -136,6 +165,20 @@ impl<'g> Comparison<'g> {
             )
         })
     }
+}
+
+/// How many values a call gives, where it stands in the same file as `beside`.
+fn results(beside: Use<'_>, call: TermId) -> Option<usize> {
+    let site = Use::all(beside.graph, beside.file).find(|it| it.reference().term == call)?;
+    let callee = aim(site)?.target()?;
+    if callee.definition().kind.is_type() {
+        return Some(1);
+    }
+    let returned = callee.facts[callee.definition().signature?].returns?;
+    Some(match callee.facts[returned] {
+        Term::Tuple(parts) => callee.facts.terms_in(parts).len(),
+        _ => 1,
+    })
 }
 
 fn is_wrapped(function: Symbol<'_>) -> bool {

@@ -7,9 +7,10 @@ use callweave_index::{Graph, Link, Symbol};
 use callweave_languages::{customs_of, rules};
 use callweave_resolve::{EdgeKind, Evidence, Site};
 
+use super::sites::Verdict;
 use super::{ChangeKind, Comparison, Finding, FindingKind, is_sample};
 
-fn parameters(symbol: Symbol<'_>) -> &[Parameter] {
+pub(super) fn parameters(symbol: Symbol<'_>) -> &[Parameter] {
     symbol
         .definition()
         .signature
@@ -307,11 +308,9 @@ impl<'g> Comparison<'g> {
             .any(|it| it.target().is_some() && it.target() == declared);
         let (name, base) = (symbol.qualified_name(), was_declared.qualified_name());
         let (kind, evidence, reason) = match declared {
-            Some(declared) if dialect.structural && !holds => (
-                FindingKind::Override,
-                Evidence::Inferred,
-                self.unsatisfied(old, symbol, declared)?,
-            ),
+            Some(declared) if dialect.structural && !holds => {
+                self.unsatisfied(old, symbol, declared)?
+            }
             _ if dialect.structural => return None,
             Some(declared) if holds => {
                 let is_checked = (customs_of(language).checks_arity)(language);
@@ -325,7 +324,7 @@ impl<'g> Comparison<'g> {
                     (
                         FindingKind::Override,
                         Evidence::Exact,
-                        format!("`{name}` overrides `{base}`, and {why}"),
+                        format!("an override of `{base}` {why}"),
                     )
                 })?
             }
@@ -334,7 +333,7 @@ impl<'g> Comparison<'g> {
                 FindingKind::Override,
                 Evidence::Exact,
                 format!(
-                    "`{name}` overrides `{base}`, which was renamed to `{}`",
+                    "it overrides `{base}`, which was renamed to `{}`",
                     declared.name()
                 ),
             ),
@@ -374,9 +373,10 @@ impl<'g> Comparison<'g> {
         old: Link<'g>,
         symbol: Symbol<'g>,
         declared: Symbol<'g>,
-    ) -> Option<String> {
+    ) -> Option<Verdict> {
         let [own, interface] = [symbol, declared].map(|it| it.holder().unwrap_or(it));
-        // A type may have had the methods by chance.
+        // If no file has both, the type had the methods by chance, or is asserted to have them at run time. Then
+        // the code still builds.
         let users = self.after.files_using(own.id());
         let uses_both =
             |it: &(FileId, u32)| it.0 != interface.file && users.iter().any(|user| user.0 == it.0);
@@ -402,13 +402,17 @@ impl<'g> Comparison<'g> {
             }
             _ => altered.any(|it| it.after == Some(symbol) || it.after == Some(declared)),
         };
-        (is_meant && is_at_fault).then(|| {
-            format!(
-                "`{}` no longer satisfies `{}`",
-                own.name(),
-                interface.name()
-            )
-        })
+        let kind = if is_meant {
+            FindingKind::Override
+        } else {
+            FindingKind::Retargeted
+        };
+        let reason = format!(
+            "`{}` no longer satisfies `{}`",
+            own.name(),
+            interface.name()
+        );
+        is_at_fault.then_some((kind, Evidence::Inferred, reason))
     }
 
     /// The edges of inheritance at whose either end a member came or went.

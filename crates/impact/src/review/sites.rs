@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use callweave_facts::Term;
+use callweave_facts::{ReferenceKind, Term};
 use callweave_index::{Graph, Link, Symbol};
 use callweave_languages::customs_of;
 use callweave_resolve::{Evidence, Flaw, SymbolId, Target};
@@ -87,6 +87,9 @@ impl<'g> Comparison<'g> {
         let suspects = self.suspects();
         let findings = suspects.iter().filter_map(|suspect| {
             let (kind, evidence, reason) = match (&suspect.flaw, suspect.old) {
+                _ if suspect.new.reference().kind == ReferenceKind::Lambda => {
+                    self.unfit_lambda(suspect)
+                }
                 (Some(Flaw::Unbound), _) if is_predefined(suspect.new) => None,
                 (Some(flaw), _) if flaw.is_of_arguments() => self
                     .misfit(suspect, flaw)

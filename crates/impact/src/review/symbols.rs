@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::{ChangedFile, Comparison, renames};
-use crate::risk::is_exported;
+use crate::is_exported;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -212,7 +212,7 @@ impl<'g> Comparison<'g> {
         self.successors.extend(renumbered);
     }
 
-    /// The symbols on whose own lines, on either side, there is a change that is not only a blank line.
+    /// The symbols on whose own lines or doc comment, on either side, there is a change that is not only a blank line.
     fn touched(&self, file: &ChangedFile) -> FxHashSet<callweave_resolve::SymbolId> {
         let mut touched = FxHashSet::default();
         let sides: [(&Graph, Vec<u32>); 2] = [
@@ -232,7 +232,10 @@ impl<'g> Comparison<'g> {
             let mut owners: Vec<Option<Symbol<'_>>> = vec![None; lines.len()];
             for symbol in graph.symbols(file.id).filter(|&it| is_listed(it)) {
                 let definition = symbol.definition();
-                let [first, end] = [definition.first_line, definition.last_line + 1]
+                let first_line = symbol
+                    .doc_lines()
+                    .map_or(definition.first_line, |it| *it.start());
+                let [first, end] = [first_line, definition.last_line + 1]
                     .map(|line| lines.partition_point(|&it| it < line));
                 for owner in &mut owners[first..end.max(first)] {
                     if symbol.stands_alone()

@@ -163,6 +163,14 @@ impl<'a> Extractor<'a> {
         slot.declared = self
             .annotation(annotation)
             .or_else(|| self.commented_type(slot.whole.start));
+        // `match: typeof match = match` says no more than its value does.
+        if let Some((annotation, Expression::Identifier(given))) =
+            annotation.as_ref().zip(value.as_ref())
+            && let TSType::TSTypeQuery(query) = &annotation.type_annotation
+            && matches!(&query.expr_name, TSTypeQueryExprName::IdentifierReference(it) if it.name == given.name)
+        {
+            slot.declared = None;
+        }
         let bind = match value {
             Some(value) => self.fill_with(slot, value, Some(this), None).0,
             None => {

@@ -27,6 +27,7 @@ const HOOKS: &str = "_read _write _writev _transform _flush _final _destroy _con
 pub(super) static USAGE: Usage = Usage {
     manifests: &[MANIFEST],
     package,
+    names_entries: true,
     loading: Loading::ByImport,
     start,
     is_duck_typed: true,

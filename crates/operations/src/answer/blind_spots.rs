@@ -20,7 +20,8 @@ impl BlindSpots {
     pub fn of(graph: &Graph, name: Option<&str>) -> Self {
         let files = || graph.files().listed().map(|(_, file)| file);
         let skipped = files().filter(|file| match file.skipped {
-            None => false,
+            // A bundle is made from sources that are there, or is another project's.
+            None | Some(SkipReason::Minified) => false,
             Some(SkipReason::Unreadable | SkipReason::Ignored) if file.path.ends_with('/') => true,
             Some(_) => is_source_path(&file.path),
         });

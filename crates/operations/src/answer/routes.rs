@@ -99,6 +99,10 @@ impl RouteCard {
 
 impl Display for RouteCard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}{}", self.method, self.path, self.marks())
+        match self.path.as_str() {
+            // A command whose name is computed.
+            "" => write!(f, "{} ({}){}", self.method, self.handler.name, self.marks()),
+            path => write!(f, "{} {path}{}", self.method, self.marks()),
+        }
     }
 }

@@ -347,14 +347,14 @@ fn caution(symbol: Symbol<'_>) -> Option<String> {
 
 /// An index into [`HEADINGS`], followed by [`USE_HEADINGS`].
 fn heading(site: &Site) -> usize {
-    use EdgeKind::{Apply, Call, Construct, Import, Inherit, Override, TypeImport};
+    use EdgeKind::{Apply, Call, Construct, Import, Inherit, Lambda, Override, TypeImport};
     match site.kind {
         _ if site.evidence == Evidence::Unresolved => 12,
         _ if site.evidence == Evidence::Ambiguous => 11,
         _ if site.via.is_some() => 3,
         SiteKind::Edge(Call | Construct | Apply) if site.role == FileRole::Test => 6,
         SiteKind::Edge(Call | Construct | Apply) => 0,
-        SiteKind::Edge(Override | Inherit) => 1,
+        SiteKind::Edge(Override | Inherit | Lambda) => 1,
         SiteKind::Declaration => 2,
         SiteKind::Edge(Import | TypeImport) => 7,
         SiteKind::Edge(_) | SiteKind::Dispatch => 4,

@@ -25,6 +25,7 @@ const HEADINGS: &[(&str, &[EdgeKind], usize)] = &[
     ("reads", &[EdgeKind::Read], 1),
     ("subtypes", &[EdgeKind::Inherit], 1),
     ("overrides", &[EdgeKind::Override], 1),
+    ("lambdas that implement it", &[EdgeKind::Lambda], 1),
     ("used as a type", &[EdgeKind::Type], 2),
     ("imports", &[EdgeKind::Import, EdgeKind::TypeImport], 2),
 ];

@@ -91,6 +91,7 @@ impl<'t> Sites<'_, 't> {
             ReferenceKind::TypeImport => {
                 return self.import(site, reference.term, EdgeKind::TypeImport);
             }
+            ReferenceKind::Lambda => return self.lambda(site, reference.term),
             ReferenceKind::Read => EdgeKind::Read,
             ReferenceKind::Write => EdgeKind::Write,
             ReferenceKind::Type => EdgeKind::Type,
@@ -113,6 +114,23 @@ impl<'t> Sites<'_, 't> {
         }
         if follow && targets.symbols.is_empty() {
             self.leave(site, kind, &targets);
+        }
+    }
+
+    fn lambda(&mut self, site: Site, expected: TermId) {
+        let expected = self.solver.value(self.unit, expected);
+        let evidence = match self.solver.types.alternatives(expected)[..] {
+            [only] if !only.is_doubted() => Evidence::Exact,
+            _ => Evidence::Inferred,
+        };
+        if let Some(method) = self.solver.expected_function(expected)
+            && let Some(id) = method.definition
+            && let target @ Target::Symbol(_) = self.symbol(Def {
+                unit: method.unit,
+                id,
+            })
+        {
+            self.push(site, EdgeKind::Lambda, evidence, target);
         }
     }
 

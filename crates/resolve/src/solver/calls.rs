@@ -461,7 +461,7 @@ impl<'t> Solver<'t> {
     }
 
     /// The signature that a lambda must have to be a value of this type.
-    pub(super) fn expected_function(&mut self, expected: Ty) -> Option<Function> {
+    pub fn expected_function(&mut self, expected: Ty) -> Option<Function> {
         self.types
             .alternatives(expected)
             .into_iter()

@@ -131,6 +131,7 @@ impl Command for Add {
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Import {
+    /// The kind of site
     forge: Forge,
     /// The organisation, or on GitLab the group
     owner: String,

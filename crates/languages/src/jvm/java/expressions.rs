@@ -1,6 +1,6 @@
 //! Expressions.
 
-use callweave_facts::{ReferenceKind, ScopeKind, Space, Term, TermId};
+use callweave_facts::{ReferenceKind, ScopeKind, Signature, Space, Term, TermId};
 
 use super::{Body, Extractor};
 use crate::jvm::CONSTRUCTOR;
@@ -295,6 +295,11 @@ impl<'t> Extractor<'t> {
         let returned = self.bodies.pop().unwrap_or_default().returned;
         self.out[signature].returns = Some(value.unwrap_or_else(|| self.out.union(&returned)));
         self.out.close_scope();
+        let index = Signature::EXPECTED;
+        let expected = self.out.term(Term::Parameter { signature, index });
+        let name = self.out.intern("lambda");
+        self.out
+            .refer(expected, name, ReferenceKind::Lambda, node.span().start);
         self.out.term(Term::Function(signature))
     }
 }

@@ -108,6 +108,7 @@ fn kind_name(kind: EdgeKind) -> &'static str {
         EdgeKind::TypeImport => "type_import",
         EdgeKind::Inherit => "inherit",
         EdgeKind::Override => "override",
+        EdgeKind::Lambda => "lambda",
     }
 }
 

@@ -16,6 +16,7 @@ use crate::{Failure, Toolset};
 pub(in crate::operations) struct Relate {
     /// The new code
     target: String,
+    /// How it came to be
     relation: How,
     /// The code that it came from. If that is gone, the name under which it had notes
     origin: String,

@@ -301,10 +301,11 @@ impl Changed {
                 if text.is_empty() { "" } else { "; " }
             );
         } else if !self.untouched_callers.is_empty() {
-            text += &format!(
-                "; {} untouched",
-                count(self.untouched_callers.len(), "call")
-            );
+            let calls = count(self.untouched_callers.len(), "call");
+            text += &match self.change {
+                ChangeKind::Modified => format!("; has {calls}"),
+                _ => format!("; {calls} untouched"),
+            };
         }
         text + &self
             .coverage

@@ -19,6 +19,7 @@ const LEAST_DIGITS: usize = 6;
 pub(in crate::operations) struct Decide {
     /// Its fingerprint, as `audit` prints it after #, or its FILE:LINE
     finding: String,
+    /// What was decided
     verdict: Verdict,
     /// Why
     #[arg(long, value_name = "TEXT")]

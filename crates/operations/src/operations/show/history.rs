@@ -130,11 +130,13 @@ impl HistoryView {
                 count(*searched, "commit")
             ),
         };
-        let partial = extent.partial.then(|| {
+        if extent.partial {
             let read = count(extent.commits, "commit");
-            format!("partial: {read} read, and `callweave hotspots` reads the rest")
-        });
-        match partial.or_else(|| bounds(extent)) {
+            return format!(
+                "{found} among the newest {read} (partial: `callweave hotspots` reads the rest)"
+            );
+        }
+        match bounds(extent) {
             Some(caveat) => format!("{found} ({caveat})"),
             None => found,
         }

@@ -30,6 +30,7 @@ const MOST_CANDIDATES: usize = 20_000;
 #[derive(Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Across {
+    /// What to find
     question: Question,
     /// Words, a symbol, a route, a package or an advisory's id
     query: Option<String>,
