@@ -8,7 +8,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, files_of};
 
 struct Project {
     name: String,
@@ -20,11 +20,7 @@ fn projects() -> Vec<Project> {
     let pages = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/lockfiles")).unwrap();
     let mut projects = Vec::from_iter(pages.map(|page| {
         let path = page.unwrap().path();
-        let text = format!("\n{}", fs::read_to_string(&path).unwrap().replace('\r', ""));
-        let mut files = Vec::from_iter(text.split("\n--- ").skip(1).map(|part| {
-            let (name, text) = part.split_once('\n').unwrap_or((part, ""));
-            (name.to_owned(), format!("{}\n", text.trim_end()))
-        }));
+        let mut files = files_of(&fs::read_to_string(&path).unwrap());
         Project {
             name: path.file_stem().unwrap().to_str().unwrap().to_owned(),
             expected: files.pop().unwrap().1,

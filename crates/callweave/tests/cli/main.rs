@@ -47,6 +47,7 @@ mod install_edits;
 #[cfg(unix)]
 mod language_servers;
 mod licenses;
+mod manual;
 mod map;
 mod mcp;
 mod mcp_misuse;
@@ -58,6 +59,7 @@ mod notes_following;
 mod notes_keeping;
 mod patterns;
 mod php_runners;
+mod promises;
 mod races;
 mod read_only;
 mod relations;

@@ -66,7 +66,37 @@ pub fn places(list: &Value, fields: &[&str]) -> Vec<String> {
     list.as_array().unwrap().iter().map(describe).collect()
 }
 
+/// A file of the checkout.
+pub fn in_checkout(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../..")
+        .join(path)
+}
+
+/// Whether the tests are to write the files that they otherwise check.
+pub fn is_blessing() -> bool {
+    std::env::var_os("CALLWEAVE_BLESS").is_some()
+}
+
+/// The files of a page, on which each starts with a line `--- PATH`.
+pub fn files_of(page: &str) -> Vec<(String, String)> {
+    let page = format!("\n{}", page.replace('\r', ""));
+    let files = page.split("\n--- ").skip(1).map(|part| {
+        let (name, text) = part.split_once('\n').unwrap_or((part, ""));
+        (name.to_owned(), format!("{}\n", text.trim_end()))
+    });
+    files.collect()
+}
+
 impl Scratch {
+    pub fn of_page(page: &str) -> Self {
+        let scratch = Self::new(&[]);
+        for (path, text) in files_of(page) {
+            scratch.write(path, text);
+        }
+        scratch
+    }
+
     pub fn new(files: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let [root, home] = ["project", "home"].map(|name| {

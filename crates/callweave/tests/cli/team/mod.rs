@@ -8,6 +8,7 @@ mod forges;
 mod git_host;
 mod mishaps;
 mod notes;
+mod promises;
 mod rights;
 mod services;
 mod sign_in;
