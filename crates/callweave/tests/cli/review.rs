@@ -303,7 +303,7 @@ fn go_types_stop_satisfying_interfaces() {
             "package m\n\ntype Disk struct{}\n\nfunc (Disk) Get(key string) int { return 0 }\n\nvar _ Store = Disk{}\n",
         ),
     ];
-    let unmet = "`Disk` no longer satisfies `Store`";
+    let unmet = "no longer satisfies `Store`";
     check(
         &files,
         &[("store.go", "key string", "key string, fresh bool")],
@@ -608,7 +608,7 @@ fn a_go_type_that_is_only_asserted_to_an_interface_is_named_and_not_broken() {
     assert_eq!(places(&review["broken"], &[]), [""; 0]);
     assert_eq!(
         places(&review["retargeted"], &["reason"]),
-        ["plugin/plugin.go:5 `Cache` no longer satisfies `Starter`"]
+        ["plugin/plugin.go:5 no longer satisfies `Starter`"]
     );
 }
 
@@ -619,7 +619,7 @@ const JAVA: &[(&str, &str)] = &[
     ),
     (
         "Walk.java",
-        "class Walk {\n    static void over(Visitor visitor) {}\n    void run() {\n        over(node -> {});\n    }\n}\n",
+        "class Walk {\n    static void over(Visitor visitor) {} static void over(int depth) {}\n    void run() {\n        over(node -> {});\n    }\n}\n",
     ),
 ];
 
@@ -693,4 +693,70 @@ fn many_changed_tests_do_not_crowd_out_a_file() {
         "pytest tests/test_a.py tests/test_b.py",
     );
     assert_eq!(review["suite_commands"], serde_json::json!([]));
+}
+
+#[test]
+fn an_override_that_has_become_an_overload() {
+    let reason =
+        |base: &str| format!("no longer has the parameters of `{base}`, which it overrode");
+    let cases = [
+        (
+            "Base.java",
+            "interface Base { void put(int key); }\n",
+            "A.java",
+            "class A implements Base {\n public void put(int key) {} }\n",
+            "Base.put",
+        ),
+        (
+            "Base.java",
+            "class Base { void put(int key) {} }\n",
+            "A.java",
+            "class A extends Base {\n @Override void put(int key) {} }\n",
+            "Base.put",
+        ),
+        (
+            "Base.cs",
+            "class Base { public virtual void Put(int key) {} }\n",
+            "A.cs",
+            "class A : Base {\n public override void Put(int key) {} }\n",
+            "Base.Put",
+        ),
+        (
+            "base.hpp",
+            "struct Base { virtual void put(int key) = 0; };\n",
+            "a.cpp",
+            "#include \"base.hpp\"\nstruct A : Base { void put(int key) override {} };\n",
+            "Base::put",
+        ),
+        (
+            "Base.kt",
+            "interface Base {\n fun put(key: Int)\n}\n",
+            "A.kt",
+            "class A : Base {\n override fun put(key: Int) {}\n}\n",
+            "Base.put",
+        ),
+    ];
+    for (base, declared, own, overriding, name) in cases {
+        let files = [(base, declared), (own, overriding)];
+        let [old, new] = if own.ends_with(".kt") {
+            ["key: Int", "key: Int, age: Int"]
+        } else {
+            ["int key", "int key, int age"]
+        };
+        let broken = [&*format!("{own}:2 {}", reason(name))];
+        check(&files, &[(base, old, new)], &broken);
+        check(&files, &[(own, old, new)], &broken);
+        check(&files, &[(base, old, new), (own, old, new)], &[]);
+    }
+    // Unmarked, and over a method with a body, it still builds.
+    let files = [
+        ("Base.java", "class Base { void put(int key) {} }\n"),
+        ("A.java", "class A extends Base { void put(int key) {} }\n"),
+    ];
+    let review = reviewed(&files, &[("Base.java", "int key", "long key")]);
+    assert_eq!(places(&review["broken"], &[]), [""; 0]);
+    assert_eq!(
+        places(&review["retargeted"], &["reason"]),
+        [format!("A.java:1 {}", reason("Base.put"))]
+    );
 }

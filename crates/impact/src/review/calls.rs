@@ -81,15 +81,31 @@ impl<'g> Comparison<'g> {
 
     /// A lambda that has not the parameters of the method that it implements, and had.
     pub(super) fn unfit_lambda(&self, suspect: &Suspect<'g>) -> Option<Verdict> {
-        let misfit = |site: Use<'g>| {
-            let Term::Parameter { signature, .. } = site.facts[site.reference().term] else {
-                return None;
-            };
-            let link = aim(site).filter(|it| it.edge.evidence == Evidence::Exact)?;
-            let method = link.target().filter(|it| !self.is_garbled(it.file))?;
-            (site.facts[signature].parameters.len() != parameters(method).len()).then_some(method)
+        let method_of = |site| {
+            aim(site)
+                .filter(|it| it.edge.evidence == Evidence::Exact)?
+                .target()
         };
-        let method = misfit(suspect.new).filter(|_| suspect.old.and_then(misfit).is_none())?;
+        let fits = |site: Use<'g>, method: Symbol<'g>| {
+            matches!(site.facts[site.reference().term], Term::Parameter { signature, .. }
+                if site.facts[signature].parameters.len() == parameters(method).len())
+        };
+        let (new, was) = (suspect.new, suspect.old.and_then(method_of));
+        if suspect
+            .old
+            .zip(was)
+            .is_some_and(|(old, was)| !fits(old, was))
+        {
+            return None;
+        }
+        // A lambda that does not fit may leave its call with no overload, and itself with no type.
+        let kept = || {
+            self.successor(was?.id())
+                .filter(|_| self.is_kept(new.file, new.line()))
+        };
+        let method = method_of(new)
+            .or_else(kept)
+            .filter(|&it| !self.is_garbled(it.file) && !fits(new, it))?;
         let reason = format!(
             "a lambda for `{}` has the wrong number of parameters",
             method.qualified_name()

@@ -329,6 +329,30 @@ impl<'g> Comparison<'g> {
                 })?
             }
             _ if !symbol.bases().is_empty() => return None,
+            // Where methods are overloaded, one whose parameters differ from its base's is another method.
+            Some(declared) if symbol.facts.binds_late && declared.name() == symbol.name() => {
+                let is_reshaped = |it| {
+                    self.changes
+                        .iter()
+                        .any(|change| change.is_reshaped && change.after == Some(it))
+                };
+                let is_met = || {
+                    declared
+                        .overrides()
+                        .iter()
+                        .any(|it| it.parent() == symbol.parent())
+                };
+                let kind = match says_it_overrides(symbol) || is_required(declared) && !is_met() {
+                    true => FindingKind::Override,
+                    false => FindingKind::Retargeted,
+                };
+                let reason = format!("no longer has the parameters of `{base}`, which it overrode");
+                (is_reshaped(declared) || is_reshaped(symbol)).then_some((
+                    kind,
+                    Evidence::Exact,
+                    reason,
+                ))?
+            }
             Some(declared) if declared.name() != was_declared.name() => (
                 FindingKind::Override,
                 Evidence::Exact,
@@ -407,11 +431,7 @@ impl<'g> Comparison<'g> {
         } else {
             FindingKind::Retargeted
         };
-        let reason = format!(
-            "`{}` no longer satisfies `{}`",
-            own.name(),
-            interface.name()
-        );
+        let reason = format!("no longer satisfies `{}`", interface.name());
         is_at_fault.then_some((kind, Evidence::Inferred, reason))
     }
 
@@ -467,6 +487,18 @@ impl<'g> Comparison<'g> {
             .filter(|it| it.name() == link.name() && derives(it));
         namesakes.find(|&it| line.map_or(within(it) == within(link), |line| it.line() == line))
     }
+}
+
+fn says_it_overrides(method: Symbol<'_>) -> bool {
+    let (definition, text) = (method.definition(), method.graph.text(method.file));
+    let head = text.and_then(|it| {
+        it.as_str()
+            .get(definition.span.start as usize..definition.header.end as usize)
+    });
+    let mut words = head
+        .unwrap_or_default()
+        .split(|it: char| !it.is_alphanumeric() && it != '_');
+    words.any(|it| it.eq_ignore_ascii_case("override"))
 }
 
 fn is_in_implementation(method: Symbol<'_>) -> bool {
