@@ -4,6 +4,7 @@ use callweave_facts::{
     DefinitionFlags, FileId, FileRole, Term, Visibility, folder_of, folders_from, join_path,
 };
 use callweave_index::{Graph, Link, Symbol};
+use callweave_languages::usage::Usage;
 use callweave_languages::{customs_of, usage_of};
 use callweave_resolve::{EdgeKind, Target};
 use globset::Glob;
@@ -29,14 +30,7 @@ fn is_sealed_in(symbol: Symbol<'_>) -> bool {
     {
         return false;
     }
-    let has_manifest = |folder: &&str| {
-        let mut paths = usage
-            .manifests
-            .iter()
-            .filter_map(|it| join_path(folder, it));
-        paths.any(|it| graph.files().find(&it).is_some())
-    };
-    let Some(folder) = folders_from(folder_of(symbol.path())).find(has_manifest) else {
+    let Some(folder) = package_around(graph, usage, folder_of(symbol.path())) else {
         return false;
     };
     let package = (usage.package)(graph, folder);
@@ -69,6 +63,17 @@ fn takes_whole(import: &Link<'_>) -> bool {
     let (facts, module) = (import.facts, import.reference().map(|it| it.term));
     let mut terms = facts.references.iter().map(|it| facts[it.term]);
     !terms.any(|it| matches!(it, Term::Member { of, .. } if Some(of) == module))
+}
+
+/// The nearest folder with a manifest, from this one up.
+pub fn package_around<'p>(graph: &Graph, usage: &Usage, folder: &'p str) -> Option<&'p str> {
+    folders_from(folder).find(|folder| {
+        let mut paths = usage
+            .manifests
+            .iter()
+            .filter_map(|it| join_path(folder, it));
+        paths.any(|it| graph.files().find(&it).is_some())
+    })
 }
 
 /// For each entry, the files of the first of its spellings that has any.

@@ -12,8 +12,8 @@ use callweave_resolve::{EdgeKind, Evidence};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
+use crate::fixtures::shared_suite;
 use crate::likeness::Likeness;
-use crate::reach::shared_suite;
 use crate::{Dependent, Node, Walker};
 
 /// A test at this [cost](crate::reach) runs the code more often than not.

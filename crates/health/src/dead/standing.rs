@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use callweave_facts::{Family, FileId, Language, folder_of, folders_from, join_path};
-use callweave_impact::files_among;
+use callweave_facts::{Family, FileId, Language, folder_of};
+use callweave_impact::{files_among, package_around};
 use callweave_index::Graph;
 use callweave_languages::usage::{Package, Start};
 use callweave_languages::usage_of;
@@ -56,16 +56,9 @@ impl<'g> Packages<'g> {
                 continue;
             };
             let usage = usage_of(language);
-            let has_manifest = |folder: &&str| {
-                let mut paths = usage
-                    .manifests
-                    .iter()
-                    .filter_map(|it| join_path(folder, it));
-                paths.any(|it| graph.files().find(&it).is_some())
-            };
             let own = folder_of(&file.path);
             let folder = *(nearest.entry((own, language.family())))
-                .or_insert_with(|| folders_from(own).find(has_manifest).unwrap_or_default());
+                .or_insert_with(|| package_around(graph, usage, own).unwrap_or_default());
             folders.insert(id, folder);
             by_folder
                 .entry((folder, language.family()))

@@ -5,8 +5,8 @@ use callweave_index::{Link, Symbol};
 use callweave_languages::{customs_of, rules};
 use callweave_resolve::{EdgeKind, Evidence, Flaw};
 
-use super::contracts::parameters;
 use super::pairing::Use;
+use super::signatures::parameters;
 use super::sites::{Suspect, Verdict, aim, is_excused};
 use super::{Comparison, FindingKind};
 use crate::calls::runs;

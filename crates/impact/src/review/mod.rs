@@ -11,6 +11,8 @@ mod lost;
 mod named;
 mod pairing;
 mod renames;
+mod requirements;
+mod signatures;
 mod sites;
 mod symbols;
 

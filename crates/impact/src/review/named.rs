@@ -7,8 +7,8 @@ use callweave_languages::{customs_of, rules};
 use callweave_resolve::Evidence;
 
 use super::{ChangeKind, Comparison, Finding, FindingKind, renames};
+use crate::fixtures::served_by;
 use crate::mentions::whole_words;
-use crate::reach::served_by;
 use crate::{MentionKind, mentions_of};
 
 /// Each takes reading the files that have its name.

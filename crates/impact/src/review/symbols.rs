@@ -68,7 +68,7 @@ impl<'g> Change<'g> {
                 let is_elsewhere = self.kind == ChangeKind::Renamed
                     || (self.kind == ChangeKind::Moved && !same_package);
                 (is_elsewhere || self.is_reshaped)
-                    .then(|| is_elsewhere || super::contracts::narrows(before, after))
+                    .then(|| is_elsewhere || super::signatures::narrows(before, after))
             }
             _ => Some(true),
         }
