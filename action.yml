@@ -6,7 +6,7 @@ branding:
 
 inputs:
   fail-on:
-    description: Fail the job at this level (any, api, low, medium, high or critical). Empty never fails.
+    description: Fail the job at this level (any, api, cycles, low, medium, high or critical). Empty never fails.
     default: ""
   comment:
     description: Whether to keep a comment on the pull request. The job summary is always written.

@@ -39,7 +39,7 @@ struct Global {
     /// Work on the project around this folder, not the current one
     #[arg(short = 'C', value_name = "DIR", global = true)]
     folder: Option<PathBuf>,
-    /// Print the answer as one JSON object
+    /// Print the answer as one JSON object, unless it is a file in a format of its own
     #[arg(long, global = true)]
     json: bool,
     /// Fit the answer to this many tokens of 4 bytes [default: 2000 for text; 0 for no limit]

@@ -19,6 +19,8 @@ use super::{Outcome, handshake};
 use crate::documents::{Document, Format, has_trailing_comma, is_strict_json};
 use crate::roster::{AGENTS, Agent, Dialect};
 
+const NOT_SET: &str = "(not set)";
+
 /// Check the settings, the index and each agent's entry, and say how to mend each fault
 #[derive(Args)]
 pub struct Doctor {
@@ -50,11 +52,15 @@ impl Doctor {
             let settings = Project::open(folder.or(Some(Path::new("."))))
                 .map_err(|it| it.to_string())?
                 .settings();
+            let values = settings.iter().filter_map(|it| it.value.as_deref());
+            let width = values
+                .map(|it| it.chars().count())
+                .fold(NOT_SET.len(), usize::max);
             for it in &settings {
-                let value = it.value.as_deref().unwrap_or("(not set)");
+                let value = it.value.as_deref().unwrap_or(NOT_SET);
                 writeln!(
                     text,
-                    "{:15} {value:12} {}",
+                    "{:15} {value:width$}  {}",
                     it.key,
                     it.origin.as_deref().unwrap_or("default")
                 )

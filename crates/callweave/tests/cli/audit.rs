@@ -366,3 +366,21 @@ fn sarif_is_whole_whatever_the_budget() {
     );
     assert_eq!(results[1]["suppressions"][0]["kind"], "inSource");
 }
+
+#[test]
+fn one_rule_s_low_findings_do_not_bury_the_rest() {
+    let scratch = shop();
+    scratch.write(
+        "shop/old.py",
+        String::from_iter((0..8).map(|it| format!("def f{it}(text):\n    eval(text)\n"))),
+    );
+    scratch.write("job.yaml", "run: |\n  token = secrets.token_hex(16)\n");
+    let text = scratch.text(&["audit"]);
+    assert_has(&text, "1 high, 0 medium, 8 low");
+    assert_has(&text, "+3 more low: callweave audit --rule code-injection");
+    let alone = scratch.text(&["audit", "--rule", "code-injection"]);
+    assert_eq!(
+        [&text, &alone].map(|it| it.matches("shop/old.py").count()),
+        [5, 8]
+    );
+}

@@ -17,7 +17,9 @@ fn each_commit_is_asked_of_the_code_before_it() {
         .run(&["eval"])
         .assert_fails(2, "cannot read the git history");
     commit(&project, "Start the project off");
-    project.run(&["eval"]).assert_fails(2, "none of 0 commits");
+    project
+        .run(&["eval"])
+        .assert_fails(2, "no commit but the first");
     project.write("pay.py", "def refund(amount): ...\n");
     commit(&project, "Let a refund be partial");
     project.write("notes.md", "Nothing yet.\n");

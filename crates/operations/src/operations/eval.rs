@@ -114,6 +114,11 @@ impl Operation for Eval {
             session.progress.step();
         }
         session.progress.end();
+        if tasks.is_empty() && passed_over == 0 {
+            return Err(Failure::Unanswerable(
+                "there is no commit but the first to make a task of".to_owned(),
+            ));
+        }
         if tasks.is_empty() {
             return Err(Failure::Unanswerable(format!(
                 "none of {} both describes itself and changes from 1 to {MOST_FILES} production source files",

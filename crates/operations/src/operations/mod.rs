@@ -117,7 +117,10 @@ pub static GROUPS: &[(&str, &str)] = &[
         "Store what test runners and compilers found, or exported notes",
     ),
     ("model", "Set up search by meaning"),
-    ("notes", "Look after notes: confirm, promote, relate"),
+    (
+        "notes",
+        "Look after notes: confirm, promote, relate, or draft a decision",
+    ),
     ("snapshot", "Carry an index to CI or a teammate"),
 ];
 

@@ -145,8 +145,14 @@ impl Answer for Counts {
         } else {
             ""
         };
+        let width = self
+            .tools
+            .keys()
+            .map(String::len)
+            .fold("tool".len(), usize::max);
         page.line(format_args!(
-            "tool      calls  failed  median ms  p95 ms   tokens{more}"
+            "{:width$}  calls  failed  median ms  p95 ms   tokens{more}",
+            "tool"
         ));
         for (name, tool) in &self.tools {
             let share = |part: usize| {
@@ -164,7 +170,7 @@ impl Answer for Counts {
                 String::new()
             };
             page.line(format_args!(
-                "{name:8}{:>7}{:>8}{:>11}{:>8}{:>9}{more}",
+                "{name:width$}{:>7}{:>8}{:>11}{:>8}{:>9}{more}",
                 tool.calls, tool.failed, tool.median_ms, tool.p95_ms, tool.estimated_tokens
             ));
         }

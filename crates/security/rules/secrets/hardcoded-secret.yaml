@@ -24,6 +24,8 @@ secret:
       - '^[a-z]*(?:[A-Z]{1,4}[a-z]{2,}[0-9]{0,2})+(?:[A-Z][a-z]{2,})$|^(?i:(?:new|old)?password[0-9])$'
       # Code between two strings, variables and formats.
       - '^[+.,].*[+.,(]$|^[)\];,"''`]|["''`][+.][\w$]|[\w)\]][+.]["''`]'
+      # A call, in a script within a file of settings.
+      - '^[A-Za-z_]+(?:\.[a-z_]+)+\(\w*\)$'
       - '^\$[A-Za-z_][\w>.\[\]-]*$|^\$\(|\$\([a-z_]+\)?$|^%[(a-z]|\{[A-Za-z_][a-z_.]*[0-9]?\}|\{[0-9]?\}|\\\('
       # Addresses, paths, versions and expressions.
       - '://|^(?:\.{0,2}|~)/[\w.-]+/[a-z]|^arn:|^projects/|\.[a-z]{3,4}$|^[\^~<>=v]*[0-9]+\.[0-9]+\.|^\^|\[[a0A]-[z9Zf]|\\[dsw]|^#[0-9a-fA-F]{6,8}$'

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use callweave_facts::FileId;
 use callweave_history::BlobExtent;
 use callweave_index::Graph;
@@ -18,6 +20,8 @@ use crate::{Failure, Toolset};
 
 /// Findings that there is no room to explain are still named, a line to each.
 const EXPLAINED_DIVISOR: usize = 2;
+/// A rule's further low findings, as of tokens in tests, would bury the other rules'.
+const MOST_LOW_OF_A_RULE: usize = 5;
 
 /// Security findings in code, configuration and secrets, with the input's path and the routes that reach each.
 #[derive(Args, Deserialize, JsonSchema)]
@@ -181,25 +185,36 @@ impl Answer for Audited {
         }
         self.coverage.write(page);
         self.history.iter().for_each(|it| write_extent(it, page));
-        let grave = self
-            .findings
-            .partition_point(|it| it.severity > Severity::Low);
+        let is_of_one_rule = self.findings.windows(2).all(|it| it[0].rule == it[1].rule);
+        let (mut low, mut listed) = (
+            BTreeMap::<&str, usize>::new(),
+            Vec::from_iter(&self.findings),
+        );
+        listed.retain(|it| {
+            let count = low.entry(&it.rule).or_default();
+            *count += usize::from(it.severity == Severity::Low && !is_of_one_rule);
+            *count <= MOST_LOW_OF_A_RULE
+        });
+        let grave = listed.partition_point(|it| it.severity > Severity::Low);
         let explained = page.allow(
-            if grave == 0 {
-                self.findings.len()
-            } else {
-                grave
-            },
+            if grave == 0 { listed.len() } else { grave },
             EXPLAINED_DIVISOR,
         );
-        for finding in &self.findings[..explained] {
+        for finding in &listed[..explained] {
             page.gap();
             finding.write(page);
         }
         page.gap();
-        page.list(&self.findings[explained..], EXPLAINED_DIVISOR, |it| {
+        page.list(&listed[explained..], EXPLAINED_DIVISOR, |it| {
             format!("{it}  #{:.8}", it.fingerprint)
         });
+        for (rule, count) in low.into_iter().filter(|it| it.1 > MOST_LOW_OF_A_RULE) {
+            let command = page.command_with("audit", "rule", rule);
+            page.line(format_args!(
+                "+{} more low: {command}",
+                count - MOST_LOW_OF_A_RULE
+            ));
+        }
         let suppressed = if self.lists_suppressed {
             &self.suppressed[..]
         } else {
