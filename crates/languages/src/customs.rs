@@ -35,6 +35,9 @@ pub struct Customs {
     pub may_see: fn(&dyn Tree, from: &str, home: &str, Visibility) -> bool,
     /// Whether a member that is not public is hidden from all but its class, or its subclasses.
     pub guards_members: bool,
+    /// Whether such a member, if it is not private either, is open to other classes' code after all. `head` is its
+    /// declaration up to the body.
+    pub opens_member: fn(Language, head: &str, is_same_package: bool) -> bool,
     /// Whether the public names in a file are still not for other projects.
     pub is_internal: fn(&FileFacts) -> bool,
     /// Each list is of [patterns](matches).
@@ -61,6 +64,7 @@ impl Customs {
             is_predefined: |_| false,
             may_see: |_, _, _, _| true,
             guards_members: true,
+            opens_member: |_, head, _| lists(head, "internal"),
             is_internal: |_| false,
             hazards: &[],
             logging: "",

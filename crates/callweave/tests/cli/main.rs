@@ -64,6 +64,7 @@ mod races;
 mod read_only;
 mod relations;
 mod review;
+mod review_classes;
 mod review_sides;
 mod routes;
 mod ruby_runners;

@@ -6,7 +6,7 @@ use crate::scratch::{Scratch, assert_has, places};
 use crate::shop::shop;
 
 /// The review of some replacements, each in a file, in a committed project.
-fn reviewed(files: &[(&str, &str)], edits: &[(&str, &str, &str)]) -> Value {
+pub fn reviewed(files: &[(&str, &str)], edits: &[(&str, &str, &str)]) -> Value {
     let project = Scratch::new(files).committed();
     edits
         .iter()
@@ -15,7 +15,7 @@ fn reviewed(files: &[(&str, &str)], edits: &[(&str, &str, &str)]) -> Value {
 }
 
 #[track_caller]
-fn check(files: &[(&str, &str)], edits: &[(&str, &str, &str)], broken: &[&str]) {
+pub fn check(files: &[(&str, &str)], edits: &[(&str, &str, &str)], broken: &[&str]) {
     assert_eq!(
         places(&reviewed(files, edits)["broken"], &["reason"]),
         broken
@@ -612,44 +612,6 @@ fn a_go_type_that_is_only_asserted_to_an_interface_is_named_and_not_broken() {
     );
 }
 
-const JAVA: &[(&str, &str)] = &[
-    (
-        "Visitor.java",
-        "interface Visitor {\n    /** Before the children. */\n    void head(String node);\n}\n",
-    ),
-    (
-        "Walk.java",
-        "class Walk {\n    static void over(Visitor visitor) {} static void over(int depth) {}\n    void run() {\n        over(node -> {});\n    }\n}\n",
-    ),
-];
-
-#[test]
-fn a_lambda_follows_the_method_that_it_implements() {
-    let wider = ("Visitor.java", "String node", "String node, int depth");
-    check(
-        JAVA,
-        &[wider],
-        &["Walk.java:4 a lambda for `Visitor.head` has the wrong number of parameters"],
-    );
-    check(
-        JAVA,
-        &[wider, ("Walk.java", "node ->", "(node, depth) ->")],
-        &[],
-    );
-    check(JAVA, &[("Visitor.java", "head", "enter")], &[]);
-    let sites = &Scratch::new(JAVA).json(&["impact", "Visitor.head"])["sites"];
-    assert_eq!(places(sites, &["kind"]), ["Walk.java:4 lambda"]);
-}
-
-#[test]
-fn a_doc_comment_belongs_to_what_it_stands_on() {
-    let review = reviewed(JAVA, &[("Visitor.java", "Before", "Ahead of")]);
-    assert_eq!(
-        places(&review["changes"], &["name", "change"]),
-        ["Visitor.java:3 Visitor.head modified"]
-    );
-}
-
 #[test]
 fn only_what_a_package_s_exports_lead_to_is_public() {
     let function = |name| format!("export function {name}(a: number) {{}}\n");
@@ -693,70 +655,4 @@ fn many_changed_tests_do_not_crowd_out_a_file() {
         "pytest tests/test_a.py tests/test_b.py",
     );
     assert_eq!(review["suite_commands"], serde_json::json!([]));
-}
-
-#[test]
-fn an_override_that_has_become_an_overload() {
-    let reason =
-        |base: &str| format!("no longer has the parameters of `{base}`, which it overrode");
-    let cases = [
-        (
-            "Base.java",
-            "interface Base { void put(int key); }\n",
-            "A.java",
-            "class A implements Base {\n public void put(int key) {} }\n",
-            "Base.put",
-        ),
-        (
-            "Base.java",
-            "class Base { void put(int key) {} }\n",
-            "A.java",
-            "class A extends Base {\n @Override void put(int key) {} }\n",
-            "Base.put",
-        ),
-        (
-            "Base.cs",
-            "class Base { public virtual void Put(int key) {} }\n",
-            "A.cs",
-            "class A : Base {\n public override void Put(int key) {} }\n",
-            "Base.Put",
-        ),
-        (
-            "base.hpp",
-            "struct Base { virtual void put(int key) = 0; };\n",
-            "a.cpp",
-            "#include \"base.hpp\"\nstruct A : Base { void put(int key) override {} };\n",
-            "Base::put",
-        ),
-        (
-            "Base.kt",
-            "interface Base {\n fun put(key: Int)\n}\n",
-            "A.kt",
-            "class A : Base {\n override fun put(key: Int) {}\n}\n",
-            "Base.put",
-        ),
-    ];
-    for (base, declared, own, overriding, name) in cases {
-        let files = [(base, declared), (own, overriding)];
-        let [old, new] = if own.ends_with(".kt") {
-            ["key: Int", "key: Int, age: Int"]
-        } else {
-            ["int key", "int key, int age"]
-        };
-        let broken = [&*format!("{own}:2 {}", reason(name))];
-        check(&files, &[(base, old, new)], &broken);
-        check(&files, &[(own, old, new)], &broken);
-        check(&files, &[(base, old, new), (own, old, new)], &[]);
-    }
-    // Unmarked, and over a method with a body, it still builds.
-    let files = [
-        ("Base.java", "class Base { void put(int key) {} }\n"),
-        ("A.java", "class A extends Base { void put(int key) {} }\n"),
-    ];
-    let review = reviewed(&files, &[("Base.java", "int key", "long key")]);
-    assert_eq!(places(&review["broken"], &[]), [""; 0]);
-    assert_eq!(
-        places(&review["retargeted"], &["reason"]),
-        [format!("A.java:1 {}", reason("Base.put"))]
-    );
 }

@@ -1,6 +1,6 @@
 //! New references to something that is not there.
 
-use callweave_facts::{ReferenceKind, Term};
+use callweave_facts::{ReferenceKind, ScopeId, Term};
 use callweave_index::{Symbol, is_source_path};
 use callweave_languages::customs::Unseen;
 use callweave_languages::customs_of;
@@ -51,6 +51,9 @@ impl<'g> Comparison<'g> {
         let is_call = new.reference().kind == ReferenceKind::Call;
         let what = match (flaw, named(new), customs.unseen) {
             (_, _, Unseen::Macros) => return None,
+            (_, Term::Free { scope, .. }, _) if is_in_lambda_with_receiver(new, scope) => {
+                return None;
+            }
             (Flaw::Unbound, Term::Module(_), _) if is_plainly_missing(new) => {
                 "is not in the project"
             }
@@ -78,6 +81,16 @@ impl<'g> Comparison<'g> {
             format!("`{}` {what}", new.name()),
         ))
     }
+}
+
+/// There a bare name may be a member of whatever another package runs the lambda on.
+fn is_in_lambda_with_receiver(site: Use<'_>, scope: ScopeId) -> bool {
+    let facts = site.facts;
+    let receivers = std::iter::successors(Some(scope), |&it| facts[it].parent)
+        .filter_map(|it| facts[it].receiver);
+    receivers
+        .map(|it| facts[it])
+        .any(|it| matches!(it, Term::Parameter { .. } | Term::First(_)))
 }
 
 /// Whether a relative import names what no file is called, and what no build is likely to make.

@@ -7,7 +7,8 @@ use callweave_resolve::{EdgeKind, Evidence, Target};
 
 use super::contracts::ancestry;
 use super::pairing::Use;
-use super::{Comparison, Finding, FindingKind};
+use super::signatures::head;
+use super::{Comparison, Finding, FindingKind, renames};
 
 const DEFAULT_EXPORT: &str = "default";
 
@@ -19,11 +20,34 @@ fn may_use(link: Link<'_>, symbol: Symbol<'_>) -> bool {
     let Some(class) = symbol.holder().filter(|_| customs.guards_members) else {
         return (customs.may_see)(link.graph, &link.facts.path, symbol.path(), visibility);
     };
-    let mut around = link.within().into_iter().flat_map(Symbol::outwards);
+    let is_inner = visibility == Visibility::Internal;
+    let is_same_package = link
+        .within()
+        .is_some_and(|it| it.namespace() == class.namespace());
+    let is_open =
+        is_inner && (customs.opens_member)(symbol.facts.language, head(symbol), is_same_package);
+    // A method may be defined outside its class, a class in parts, and one class within another or as its friend.
+    let outermost = class
+        .outwards()
+        .filter(|it| it.definition().kind.is_type())
+        .last()
+        .unwrap_or(class);
+    let is_kin = |it: Symbol<'_>| {
+        it == outermost
+            || it.qualified_name() == class.qualified_name()
+                && is_same_package
+                && it.facts.binds_late
+            || it == class
+            || is_inner && ancestry(it).contains(&class)
+    };
+    let around = link.within().into_iter().flat_map(Symbol::outwards);
     !(customs.checks_arity)(link.facts.language)
-        || around.any(|it| {
-            it == class || (visibility == Visibility::Internal && ancestry(it).contains(&class))
-        })
+        || is_open
+        || renames::text(class).contains("friend ")
+        || around
+            .flat_map(|it| [Some(it), it.holder()])
+            .flatten()
+            .any(is_kin)
 }
 
 impl<'g> Comparison<'g> {

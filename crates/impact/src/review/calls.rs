@@ -1,6 +1,6 @@
 //! Calls whose arguments no longer fit, or that run something else than they did.
 
-use callweave_facts::{DefinitionFlags, Term, TermId};
+use callweave_facts::{DefinitionFlags, DefinitionKind, Term, TermId};
 use callweave_index::{Link, Symbol};
 use callweave_languages::{customs_of, rules};
 use callweave_resolve::{EdgeKind, Evidence, Flaw};
@@ -18,7 +18,10 @@ impl<'g> Comparison<'g> {
             .links()
             .find(|it| it.edge.kind == EdgeKind::Construct)
             .or_else(|| aim(new))?;
-        let callee = link.target().filter(|it| !self.is_garbled(it.file))?;
+        // To call an interface is to write a class for it on the spot.
+        let callee = link.target().filter(|it| {
+            !self.is_garbled(it.file) && it.definition().kind != DefinitionKind::Interface
+        })?;
         let is_checked = |language| (customs_of(language).checks_arity)(language);
         let Term::Call { arguments, .. } = new.facts[new.reference().term] else {
             return None;
@@ -131,6 +134,13 @@ impl<'g> Comparison<'g> {
         is_prototype.then_some((FindingKind::Arguments, Evidence::Inferred, reason))
     }
 
+    /// Whether a function's body went to where its prototype was.
+    fn is_taken_over(&self, was: Symbol<'g>, is: Symbol<'g>) -> bool {
+        self.successor(was.id()).is_none()
+            && !is.has(DefinitionFlags::OVERLOAD)
+            && was.prototypes().iter().any(|it| it.file == is.file)
+    }
+
     /// A call that nobody edited, and that runs something else.
     pub(super) fn retargeted(&self, suspect: &Suspect<'g>) -> Option<Verdict> {
         let (old, new) = (suspect.old?, suspect.new);
@@ -157,7 +167,9 @@ impl<'g> Comparison<'g> {
             (Some(was), Some(is)) => {
                 self.successor(was.id()) == Some(is)
                     || self.is_garbled(was.file)
-                    || (was.file == is.file && was.qualified_name() == is.qualified_name())
+                    || self.is_mended(was.file)
+                    || (was.qualified_name() == is.qualified_name()
+                        && (was.file == is.file || self.is_taken_over(was, is)))
             }
             _ => false,
         };

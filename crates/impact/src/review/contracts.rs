@@ -5,7 +5,7 @@ use callweave_index::{Graph, Link, Symbol};
 use callweave_languages::{customs_of, rules};
 use callweave_resolve::{EdgeKind, Evidence, Site};
 
-use super::signatures::misfit;
+use super::signatures::{head, misfit};
 use super::sites::Verdict;
 use super::{ChangeKind, Comparison, Finding, FindingKind, is_sample};
 
@@ -116,7 +116,11 @@ impl<'g> Comparison<'g> {
             }
             _ if !symbol.bases().is_empty() => return None,
             // Where methods are overloaded, one whose parameters differ from its base's is another method.
-            Some(declared) if symbol.facts.binds_late && declared.name() == symbol.name() => {
+            Some(declared)
+                if symbol.facts.binds_late
+                    && declared.name() == symbol.name()
+                    && symbol.definition().kind == DefinitionKind::Method =>
+            {
                 let is_reshaped = |it| {
                     self.changes
                         .iter()
@@ -223,14 +227,7 @@ impl<'g> Comparison<'g> {
 }
 
 fn says_it_overrides(method: Symbol<'_>) -> bool {
-    let (definition, text) = (method.definition(), method.graph.text(method.file));
-    let head = text.and_then(|it| {
-        it.as_str()
-            .get(definition.span.start as usize..definition.header.end as usize)
-    });
-    let mut words = head
-        .unwrap_or_default()
-        .split(|it: char| !it.is_alphanumeric() && it != '_');
+    let mut words = head(method).split(|it: char| !it.is_alphanumeric() && it != '_');
     words.any(|it| it.eq_ignore_ascii_case("override"))
 }
 

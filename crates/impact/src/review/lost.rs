@@ -3,13 +3,15 @@
 use callweave_facts::{BindingFlags, ReferenceKind, Space, Term};
 use callweave_index::{Link, Symbol};
 use callweave_languages::customs::Unseen;
-use callweave_languages::{customs_of, rules};
+use callweave_languages::usage::Loading;
+use callweave_languages::{customs_of, rules, usage_of};
 use callweave_resolve::{Evidence, Flaw, Target};
 
 use super::contracts::{ancestry, calls_its_base};
 use super::pairing::Use;
 use super::sites::{Suspect, Verdict, aim, named};
 use super::{Comparison, FindingKind, indexed};
+use crate::whole_words;
 
 /// How far above a use a test of its receiver's type is looked for.
 const NARROWING_LINES: u32 = 12;
@@ -50,6 +52,12 @@ impl<'g> Comparison<'g> {
         let is_member = matches!(named(new), Term::Member { .. })
             && (was.parent().is_some() || was.holder().is_some());
         let is_dynamic = rules(new.facts.language.family()).dialect().dynamic;
+        if successor.is_none() && (self.may_be_unread(was) || self.may_be_imported(new)) {
+            return None;
+        }
+        if is_dynamic && !is_renamed && is_asked_for_first(new) {
+            return None;
+        }
         if is_member && is_dynamic && self.may_be_supplied(new, was) {
             return None;
         }
@@ -151,6 +159,35 @@ impl<'g> Comparison<'g> {
         })
     }
 
+    /// Whether it may have gone to a file that does not parse.
+    fn may_be_unread(&self, was: Symbol<'g>) -> bool {
+        let is_new = |file| indexed(self.before, file).is_none();
+        let garbled = self
+            .files
+            .iter()
+            .filter(|it| self.is_garbled(it.id) && is_new(it.id));
+        let holder = was.outwards().last().unwrap_or(was);
+        garbled
+            .filter_map(|it| self.after.text(it.id))
+            .any(|it| whole_words(it.as_str(), holder.name()).next().is_some())
+    }
+
+    /// Whether the change brought in, from another package, this name or a header that may have any.
+    fn may_be_imported(&self, new: Use<'g>) -> bool {
+        let takes_all = usage_of(new.facts.language).loading == Loading::ByInclusion
+            && matches!(named(new), Term::Free { .. });
+        let Some(file) = self.changed(new.file).filter(|_| new.facts.binds_late) else {
+            return false;
+        };
+        Use::all(self.after, new.file).any(|it| {
+            it.reference().kind == ReferenceKind::Import
+                && file.lines.earlier(it.line()).is_none()
+                && (takes_all || it.name() == new.name())
+                && it.id != new.id
+                && aim(it).is_none()
+        })
+    }
+
     fn later_holder(&self, was: Symbol<'g>) -> Option<Symbol<'g>> {
         self.successor(was.holder().or(was.parent())?.id())
     }
@@ -185,6 +222,17 @@ impl<'g> Comparison<'g> {
             || new.reference().kind == ReferenceKind::Write
             || is_set_elsewhere()
     }
+}
+
+/// Whether its line tests that the method is there.
+fn is_asked_for_first(site: Use<'_>) -> bool {
+    let line = site
+        .graph
+        .text(site.file)
+        .map_or("", |it| it.line(site.line()));
+    ["respond_to?", "method_exists"]
+        .iter()
+        .any(|it| line.contains(it))
 }
 
 /// What a reference may mean now, other than what it meant.

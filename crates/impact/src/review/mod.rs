@@ -143,8 +143,12 @@ impl<'g> Comparison<'g> {
 
     /// Whether the change left a file that no longer parses, so that what it seems to lack may be there.
     fn is_garbled(&self, file: FileId) -> bool {
-        let fault = |graph: &Graph| indexed(graph, file).is_some_and(|it| it.fault.is_some());
-        fault(self.after) && !fault(self.before)
+        is_faulty(self.after, file) && !is_faulty(self.before, file)
+    }
+
+    /// Whether the change made a file parse, so that what it seemed to hold may have been misread.
+    fn is_mended(&self, file: FileId) -> bool {
+        is_faulty(self.before, file) && !is_faulty(self.after, file)
     }
 
     /// Production code first, then by path and line, with one to a line.
@@ -236,4 +240,8 @@ fn is_sample(file: &File) -> bool {
     };
     file.role == FileRole::Vendored
         || file.role == FileRole::Test && file.path.split('/').any(is_data)
+}
+
+fn is_faulty(graph: &Graph, file: FileId) -> bool {
+    indexed(graph, file).is_some_and(|it| it.fault.is_some())
 }

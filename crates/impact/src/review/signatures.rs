@@ -4,6 +4,14 @@ use callweave_facts::{DefinitionFlags, Parameter, ParameterKind};
 use callweave_index::Symbol;
 use callweave_languages::rules;
 
+/// Its header, with the annotations before that.
+pub(super) fn head(symbol: Symbol<'_>) -> &str {
+    let (definition, text) = (symbol.definition(), symbol.graph.text(symbol.file));
+    let range = definition.span.start as usize..definition.header.end as usize;
+    text.and_then(|it| it.as_str().get(range))
+        .unwrap_or_default()
+}
+
 pub(super) fn parameters(symbol: Symbol<'_>) -> &[Parameter] {
     symbol
         .definition()

@@ -42,6 +42,7 @@ pub(super) static CUSTOMS: Customs = Customs {
     },
     may_see: |_, _, _, _| true,
     guards_members: false,
+    opens_member: |_, _, _| false,
     is_internal: |facts| {
         facts.path.split('/').any(|it| it == "internal")
             || facts

@@ -36,6 +36,7 @@ pub(super) static CUSTOMS: Customs = Customs {
     is_predefined: |name| matches!(name, "require" | "__dirname" | "__filename"),
     may_see: |_, _, _, _| true,
     guards_members: true,
+    opens_member: |_, _, _| false,
     is_internal: |facts| facts.path.split('/').any(|it| it == "internal"),
     hazards: &[
         (

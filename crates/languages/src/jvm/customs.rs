@@ -1,14 +1,18 @@
 //! Maven and Gradle, and the libraries that matter.
 
-use callweave_facts::{file_name, folders_from};
+use callweave_facts::{Language, file_name, folders_from};
 use callweave_resolve::Tree;
 
 use super::modules::{GRADLE, MAVEN, source_set};
-use crate::customs::{Command, Customs, Hazard, Plan, TestName, nearest, text_of};
+use crate::customs::{Command, Customs, Hazard, Plan, TestName, lists, nearest, text_of};
 use crate::paths::in_folder;
 
 pub(super) static CUSTOMS: Customs = Customs {
     checks,
+    opens_member: |language, head, is_same_package| match language {
+        Language::Java => is_same_package,
+        _ => lists(head, "internal"),
+    },
     set_ups: &[
         "setUp",
         "setup",

@@ -43,6 +43,7 @@ pub(super) static CUSTOMS: Customs = Customs {
     },
     may_see: |_, _, _, _| true,
     guards_members: false,
+    opens_member: |_, _, _| false,
     is_internal: |facts| {
         let mut parts = facts.path.split('/');
         parts.any(|it| it.starts_with('_') && it != "__init__.py")

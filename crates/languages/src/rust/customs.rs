@@ -50,6 +50,7 @@ pub(super) static CUSTOMS: Customs = Customs {
     is_predefined: |_| false,
     may_see,
     guards_members: false,
+    opens_member: |_, _, _| false,
     is_internal: |facts| facts.path.ends_with("main.rs") || facts.path.contains("src/bin/"),
     hazards: &[
         (

@@ -212,7 +212,11 @@ impl<'t> Solver<'t> {
 
     fn repeated(&self, function: Function, arguments: &Arguments<'t>) -> Option<Flaw> {
         let (signature, facts) = (self.signature(function), self.facts(function.unit));
-        let by_position = arguments.list.iter().filter(|it| it.0.is_none()).count();
+        let by_position = arguments
+            .list
+            .iter()
+            .take_while(|it| it.0.is_none())
+            .count();
         let taken = (signature.parameters.iter())
             .take_while(|it| it.kind == ParameterKind::Positional)
             .take(by_position.saturating_sub(function.unbound.into()));
