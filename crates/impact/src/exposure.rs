@@ -6,7 +6,7 @@ use callweave_facts::{
 use callweave_index::{Graph, Link, Symbol};
 use callweave_languages::usage::Usage;
 use callweave_languages::{customs_of, usage_of};
-use callweave_resolve::{EdgeKind, Target};
+use callweave_resolve::EdgeKind;
 use globset::Glob;
 use rustc_hash::FxHashSet;
 
@@ -50,8 +50,7 @@ fn is_sealed_in(symbol: Symbol<'_>) -> bool {
             return false;
         }
         if seen.insert(file) {
-            let importers = Vec::from_iter(graph.files_importing(file).into_iter().map(|it| it.0));
-            let imports = graph.links_where(&importers, |it| it.target == Target::File(file));
+            let imports = graph.imports_of(file);
             waiting.extend(imports.into_iter().filter(takes_whole).map(|it| it.file));
         }
     }

@@ -40,12 +40,9 @@ pub fn mentions_of(symbol: Symbol<'_>) -> Vec<TextMention> {
 pub fn mentions_in(symbol: Symbol<'_>, files: &[FileId]) -> Vec<TextMention> {
     let (graph, name) = (symbol.graph, symbol.name());
     let relatives = [symbol.overridden(), symbol.overrides(), vec![symbol]].concat();
-    let namesakes = graph
-        .files_defining(name)
-        .into_iter()
-        .flat_map(|it| graph.symbols(it));
-    let rivals: Vec<Symbol<'_>> = namesakes
-        .filter(|it| it.name() == name && it.stands_alone() && !relatives.contains(it))
+    let rivals: Vec<Symbol<'_>> = graph
+        .symbols_named(name)
+        .filter(|it| it.stands_alone() && !relatives.contains(it))
         .collect();
     let (is_shared, uses) = (
         !rivals.is_empty() || !symbol.stands_alone(),

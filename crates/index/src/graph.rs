@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use callweave_facts::{FileFacts, FileId, Key, Lines, Source, decode, folder_of};
-use callweave_resolve::{Resolution, Resolver, SymbolId, Tree};
+use callweave_resolve::{Resolution, Resolver, SymbolId, Target, Tree};
 use callweave_secrets::{Origin, masked};
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
@@ -16,7 +16,7 @@ use crate::rows::{Row, Rows};
 use crate::settled::Layer;
 use crate::store::Store;
 use crate::words::Word;
-use crate::{Changes, Error, Files, Limits, Patch, Patched, on_workers};
+use crate::{Changes, Error, Files, Limits, Link, Patch, Patched, Symbol, on_workers};
 
 /// An immutable snapshot of files, facts and edges.
 ///
@@ -273,6 +273,20 @@ impl Graph {
     /// The files that may import a file or a name from it, and about how often.
     pub fn files_importing(&self, file: FileId) -> Vec<(FileId, u32)> {
         self.counts(List::Targets, Topic::File(file).key())
+    }
+
+    /// The edges that lead to a file as a module.
+    pub fn imports_of(&self, file: FileId) -> Vec<Link<'_>> {
+        let importers = Vec::from_iter(self.files_importing(file).into_iter().map(|it| it.0));
+        self.links_where(&importers, |it| it.target == Target::File(file))
+    }
+
+    /// The symbols that have just this name, in any file.
+    pub fn symbols_named(&self, name: &str) -> impl Iterator<Item = Symbol<'_>> {
+        let files = self.files_defining(name).into_iter();
+        files
+            .flat_map(|it| self.symbols(it))
+            .filter(move |it| it.name() == name)
     }
 
     /// The files that may import a folder as a package.

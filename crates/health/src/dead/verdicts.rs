@@ -7,7 +7,6 @@ use callweave_index::words::parts;
 use callweave_index::{Graph, Symbol};
 use callweave_languages::language_of;
 use callweave_languages::usage::{Loading, Reach};
-use callweave_resolve::Target;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::customs::overriding;
@@ -114,8 +113,7 @@ fn is_built_for_tests(graph: &Graph, unit: &Unit<'_>) -> bool {
     if unit.usage.loading != Loading::ByDeclaration {
         return false;
     }
-    let importers = Vec::from_iter(graph.files_importing(unit.file).into_iter().map(|it| it.0));
-    let imports = graph.links_where(&importers, |it| it.target == Target::File(unit.file));
+    let imports = graph.imports_of(unit.file);
     !imports.is_empty() && imports.into_iter().all(dependencies::is_for_tests)
 }
 

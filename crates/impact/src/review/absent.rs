@@ -41,13 +41,7 @@ impl<'g> Comparison<'g> {
             new.reference().kind,
             ReferenceKind::Import | ReferenceKind::TypeImport
         );
-        let is_nowhere = || {
-            self.after
-                .files_defining(new.name())
-                .into_iter()
-                .flat_map(|it| self.after.symbols(it))
-                .all(|it| it.name() != new.name())
-        };
+        let is_nowhere = || self.after.symbols_named(new.name()).next().is_none();
         let is_call = new.reference().kind == ReferenceKind::Call;
         let what = match (flaw, named(new), customs.unseen) {
             (_, _, Unseen::Macros) => return None,

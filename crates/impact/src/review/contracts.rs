@@ -115,33 +115,12 @@ impl<'g> Comparison<'g> {
                 })?
             }
             _ if !symbol.bases().is_empty() => return None,
-            // Where methods are overloaded, one whose parameters differ from its base's is another method.
             Some(declared)
                 if symbol.facts.binds_late
                     && declared.name() == symbol.name()
                     && symbol.definition().kind == DefinitionKind::Method =>
             {
-                let is_reshaped = |it| {
-                    self.changes
-                        .iter()
-                        .any(|change| change.is_reshaped && change.after == Some(it))
-                };
-                let is_met = || {
-                    declared
-                        .overrides()
-                        .iter()
-                        .any(|it| it.parent() == symbol.parent())
-                };
-                let kind = match says_it_overrides(symbol) || is_required(declared) && !is_met() {
-                    true => FindingKind::Override,
-                    false => FindingKind::Retargeted,
-                };
-                let reason = format!("no longer has the parameters of `{base}`, which it overrode");
-                (is_reshaped(declared) || is_reshaped(symbol)).then_some((
-                    kind,
-                    Evidence::Exact,
-                    reason,
-                ))?
+                self.overloaded(symbol, declared, &base)?
             }
             Some(declared) if declared.name() != was_declared.name() => (
                 FindingKind::Override,
@@ -178,6 +157,24 @@ impl<'g> Comparison<'g> {
             evidence,
             reason,
         })
+    }
+
+    /// Where methods are overloaded, one whose parameters differ from its base's is another method.
+    fn overloaded(&self, symbol: Symbol<'g>, declared: Symbol<'g>, base: &str) -> Option<Verdict> {
+        let mut reshaped = self.changes.iter().filter(|it| it.is_reshaped);
+        reshaped.find(|it| it.after == Some(symbol) || it.after == Some(declared))?;
+        let is_met = || {
+            declared
+                .overrides()
+                .iter()
+                .any(|it| it.parent() == symbol.parent())
+        };
+        let kind = match says_it_overrides(symbol) || is_required(declared) && !is_met() {
+            true => FindingKind::Override,
+            false => FindingKind::Retargeted,
+        };
+        let reason = format!("no longer has the parameters of `{base}`, which it overrode");
+        Some((kind, Evidence::Exact, reason))
     }
 
     /// Where types have interfaces by having their methods. The fault is laid at the method that was renamed or

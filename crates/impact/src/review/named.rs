@@ -21,16 +21,11 @@ impl<'g> Comparison<'g> {
             .iter()
             .filter(|it| matches!(it.kind, ChangeKind::Removed | ChangeKind::Renamed));
         let lost = lost.filter_map(|it| it.before).filter(|&it| {
-            let mut namesakes = self
-                .after
-                .files_defining(it.name())
-                .into_iter()
-                .flat_map(|it| self.after.symbols(it));
             let is_dynamic = rules(it.facts.language.family()).dialect().dynamic;
             is_dynamic
                 && it.stands_alone()
                 && !self.is_supplied_unseen(it)
-                && namesakes.all(|other| other.name() != it.name())
+                && self.after.symbols_named(it.name()).next().is_none()
         });
         let mut findings = Vec::new();
         for was in lost.take(MOST_LOOKED_FOR) {

@@ -96,12 +96,11 @@ fn unimplemented(link: Link<'_>) -> Vec<Symbol<'_>> {
     };
     // Where any extension, of the type or of the protocol, may hold the method, only one that none has is lacking.
     let may_be_elsewhere = |name: &str| {
-        let files = link.graph.files_defining(name).into_iter();
-        let mut namesakes = files
-            .flat_map(|it| link.graph.symbols(it))
-            .filter(|it| it.name() == name);
         rules(facts.language.family()).dialect().labels
-            && namesakes.any(|it| !it.has(DefinitionFlags::ABSTRACT))
+            && link
+                .graph
+                .symbols_named(name)
+                .any(|it| !it.has(DefinitionFlags::ABSTRACT))
     };
     required
         .into_iter()

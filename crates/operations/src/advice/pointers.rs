@@ -144,16 +144,9 @@ pub(super) fn for_search(
         return Ok(None);
     };
     let graph = session.graph()?;
-    let all = graph
-        .files_defining(&name)
-        .into_iter()
-        .flat_map(|it| graph.symbols(it));
-    let mut symbols: Vec<Symbol<'_>> = all
-        .filter(|it| {
-            it.name() == name
-                && it.stands_alone()
-                && !it.has(DefinitionFlags::LOCAL | DefinitionFlags::TEST)
-        })
+    let mut symbols: Vec<Symbol<'_>> = graph
+        .symbols_named(&name)
+        .filter(|it| it.stands_alone() && !it.has(DefinitionFlags::LOCAL | DefinitionFlags::TEST))
         .collect();
     symbols.sort_by_cached_key(|it| (it.role() == FileRole::Test, Reverse(it.use_count())));
     Ok(symbols.first().map(|&best| {

@@ -56,15 +56,10 @@ impl<'w> Machine<'w> {
             .filter(|it| !it.is_empty())
             .collect();
         let (graph, name) = (self.graph, *wanted.last()?);
-        let symbols = graph
-            .files_defining(name)
-            .into_iter()
-            .flat_map(|it| graph.symbols(it));
-        let named = symbols.filter(|it| {
+        let named = graph.symbols_named(name).filter(|it| {
             let is_member =
                 it.parent().is_some() && !it.definition().kind.is_type() && it.holder().is_some();
-            it.name() == name
-                && it.facts.language.family() == family
+            it.facts.language.family() == family
                 && !is_member
                 && !it.definition().kind.is_variable()
         });
